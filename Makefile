@@ -1,0 +1,62 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c constraints.txt
+PYTEST := $(BIN)/python -m pytest -q
+# One worker a core already; threads inside each worker would only queue.
+PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist worksteal
+NOTEBOOK_CHECKS := --nbval notebooks tests/lectures
+
+.PHONY: help lab test test-notebooks test-browser test-install lint notebooks site handouts bench pins
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
+
+lab: .venv/course ## Open the lectures in JupyterLab
+	$(BIN)/coursekit start
+
+test: .venv/dev ## Run the unit tests, the doctests and the notebook checks
+	$(PARALLEL) $(NOTEBOOK_CHECKS) coursekit tests/unit
+
+test-notebooks: .venv/dev ## Run nbval and the checks of pictures, sliders and sections
+	$(PARALLEL) $(NOTEBOOK_CHECKS)
+
+test-browser: .venv/dev ## Drive JupyterLab, the slides and the site in Chromium
+	$(PYTEST) tests/browser
+
+test-install: .venv/dev ## Install from a wheel and from git, and resolve the pins for each platform
+	$(PYTEST) tests/install
+
+lint: .venv/dev ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+notebooks: .venv/dev ## Build the notebooks from notebooks/src (some only: LECTURES="2 5")
+	$(BIN)/python -m tools.build $(LECTURES)
+
+site: .venv/dev ## Build the static site in site/
+	$(BIN)/python -m tools.site
+
+handouts: site ## Print one PDF a lecture into handouts/
+	$(BIN)/python -m tools.site.handouts
+
+bench: .venv/dev ## Time the course beside its peers (some only: GROUPS="sliders trees")
+	$(BIN)/python -m benchmarks $(GROUPS)
+
+pins: .venv/uv ## Pin the newest versions in constraints.txt
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --all-extras \
+		--no-header --no-annotate pyproject.toml -o constraints.txt
+
+.venv/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "coursekit needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	@touch $@
+
+.venv/course: .venv/uv pyproject.toml constraints.txt
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/dev: .venv/course
+	$(INSTALL) -e '.[dev]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""`make bench`. Each module with a function `rows` is a group of the table."""

@@ -1,0 +1,47 @@
+"""The `coursekit` command."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+
+FOLDER = "my-course"
+
+
+class Refusal(Exception):
+    """A command cannot go on. The message gives the cause and the cure."""
+
+
+def parser() -> argparse.ArgumentParser:
+    """Return the parser. Each subcommand is the function of that name in the module of that name."""
+    top = argparse.ArgumentParser(prog="coursekit", description="Work through or teach the course.")
+    commands = top.add_subparsers(dest="command", required=True)
+    start = commands.add_parser("start", help="copy the lectures to a folder and open JupyterLab")
+    update = commands.add_parser("update", help="renew a lecture, keeping your answers")
+    present = commands.add_parser("present", help="open a disposable copy of a lecture as slides")
+    doctor = commands.add_parser("doctor", help="check that this computer is ready for class")
+    for command in (update, present):
+        command.add_argument("lecture", type=int, help="the lecture's number")
+    for command in (start, update):
+        command.add_argument(
+            "folder", type=Path, nargs="?", help=f"the working folder (default: {FOLDER})"
+        )
+    for command in (start, present):
+        command.add_argument(
+            "--no-browser", dest="browser", action="store_false", help="only print the address"
+        )
+        command.add_argument("--port", type=int, default=8888, help="the first port to try")
+    doctor.add_argument("lectures", type=int, nargs="*", help="the lectures to run (default: all)")
+    return top
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line."""
+    options = vars(parser().parse_args(arguments))
+    name = options.pop("command")
+    try:
+        getattr(import_module(f"coursekit.commands.{name}"), name)(**options)
+    except Refusal as refusal:
+        sys.exit(f"coursekit {name}: {refusal}")
+    except KeyboardInterrupt:
+        sys.exit(130)

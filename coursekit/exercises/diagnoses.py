@@ -1,0 +1,90 @@
+"""Mistakes that any exercise can meet. One is named only if it explains every trial."""
+
+import inspect
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+Arrays = Sequence[np.ndarray]
+
+PENALISED_INTERCEPT = "You penalise the intercept too. The penalty starts at w1 and leaves w0 free."
+
+_POWERS_OF_N = {
+    1: "is N times too large: this loss is a mean, not a sum",
+    -1: "is N times too small: there is one division by N too many",
+}
+_FACTORS = {
+    2.0: "is twice what it should be: look for an extra 2 or a missing ½",
+    0.5: "is half of what it should be: look for a missing 2 or an extra ½",
+}
+
+
+def as_numbers(answer: Any) -> np.ndarray | None:
+    """Return an answer as an array of floats, or None if it is anything else."""
+    if answer is None or isinstance(answer, str):
+        return None
+    try:
+        numbers = np.array(answer)
+        return None if numbers.dtype.kind in "cSU" else numbers.astype(float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def close(actual: np.ndarray, expected: np.ndarray, rtol: float) -> bool:
+    """Return whether two arrays agree, allowing for rounding next to their largest entry."""
+    if actual.shape != expected.shape:
+        return False
+    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1.0
+    return np.allclose(
+        actual, expected, rtol=rtol, atol=min(rtol, 1e-6) * 1e-3 * scale, equal_nan=True
+    )
+
+
+def wrong_shape(actual: Arrays, expected: Arrays, noun: str) -> str | None:
+    """Describe the first shape that is wrong, if any is."""
+    for got, want in zip(actual, expected):
+        if got.shape == want.shape:
+            continue
+        shapes = f"Your {noun} has shape {got.shape}, but should have shape {want.shape}."
+        if want.ndim == 0:
+            return f"Your {noun} should be one number, but is an array of shape {got.shape}."
+        if got.ndim == 0:
+            return f"Your {noun} is one number, but should be an array of shape {want.shape}."
+        if want.ndim == 1 and got.shape in [(want.size, 1), (1, want.size)]:
+            return f"{shapes} An extra axis broadcasts when you least expect it: use `.ravel()`."
+        if got.shape == want.shape[::-1]:
+            return f"{shapes} It is transposed."
+        if want.ndim == 1 and got.shape == (want.size, want.size):
+            return f"{shapes} Combining shape (n, 1) with shape (n,) broadcasts to (n, n)."
+        return shapes
+    return None
+
+
+def wrong_factor(
+    actual: Arrays, expected: Arrays, noun: str, rtol: float, sizes: Sequence[int] = ()
+) -> str | None:
+    """Name a wrong sign, 2 or N, or a mixture of them. `sizes` gives N in each trial."""
+    # N can be told from a constant only if it varies between trials that have something to scale.
+    varies = len({N for N, want in zip(sizes, expected) if want.any()}) > 1
+    counts = sizes if varies else [1] * len(expected)
+    powers = (0, 1, -1) if varies else (0,)
+    for sign, power, factor in itertools.product((1, -1), powers, (1.0, 2.0, 0.5)):
+        scaled = [sign * factor * float(N) ** power * want for N, want in zip(counts, expected)]
+        if all(close(got, want, rtol) for got, want in zip(actual, scaled)):
+            found = ["has the wrong sign" if sign < 0 else "", _POWERS_OF_N.get(power)]
+            faults = [fault for fault in [*found, _FACTORS.get(factor)] if fault]
+            return f"Your {noun} {'. Apart from that, it '.join(faults)}." if faults else None
+    return None
+
+
+def shown(value: Any) -> str:
+    """Write a value briefly, as one would type it."""
+    if isinstance(value, np.ndarray):
+        as_typed: Any = {"float_kind": lambda x: f"{x:.7g}"}
+        return np.array2string(value, separator=", ", formatter=as_typed, threshold=60)
+    if inspect.isroutine(value):
+        return f"the function {value.__name__}"
+    text = repr(value)
+    return text if len(text) <= 300 else f"{text[:300]}…"

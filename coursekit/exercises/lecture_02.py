@@ -1,0 +1,421 @@
+"""Exercises for lecture 2, gradient descent."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from coursekit import losses
+from coursekit.arrays import Matrix, Objective, Vector
+from coursekit.datasets import load_dataset
+from coursekit.descent import gradient_descent
+from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.inputs import regression_problems
+from coursekit.quadratics import Quadratic
+
+xk = sp.Symbol("x_k", real=True)
+n, p, x1, c, alpha, gg, gHg = sp.symbols("n p x_1 c alpha gg gHg", positive=True)
+Gradient = Callable[[Vector], Vector]
+
+
+def gradient_of_the_3_norm() -> Vector:
+    x = np.array([3, -4, 12])
+    norm = np.sum(np.abs(x) ** 3) ** (1 / 3)
+    return x * np.abs(x) / norm**2
+
+
+P_NORM_GRADIENT = Exercise(
+    "p_norm_gradient",
+    "Differentiate the p-norm",
+    Steps(
+        inner=Formula(
+            p * sp.sign(xk) * abs(xk) ** (p - 1),
+            {
+                "That holds only for positive $x_k$. Where $x_k < 0$, the term falls as $x_k$ rises.": p
+                * abs(xk) ** (p - 1),
+                "That drops the absolute value, and so holds only for positive $x_k$.": p
+                * xk ** (p - 1),
+            },
+            ranges={"p": (1.1, 4)},
+        ),
+        outer=Formula(
+            n ** (1 - p) / p,
+            {
+                "The power $1/p - 1$ belongs to $s$, not to $n$. Put $s = n^p$.": n ** (1 / p - 1)
+                / p
+            },
+            ranges={"p": (1.1, 4)},
+        ),
+        gradient=Value(
+            gradient_of_the_3_norm,
+            {
+                "Each component has the sign of its own $x_k$.": lambda: abs(
+                    gradient_of_the_3_norm()
+                )
+            },
+        ),
+    ),
+    hints=[
+        "Only the term $|x_k|^p$ of the sum depends on $x_k$. Treat $x_k > 0$ and $x_k < 0$ apart.",
+        "The derivative of $|x|$ is `sp.sign(x)`. The derivative of $s^{1/p}$ is $s^{1/p - 1}/p$.",
+        r"Put $s = n^p$ into $s^{1/p - 1}/p$. For the numbers, $\|x\|_3 = 12.207$.",
+    ],
+    explanation=r"""Only one term of $s$ holds $x_k$, so $\partial s/\partial x_k =
+    p\,|x_k|^{p-1}\operatorname{sign}(x_k) = p\,x_k|x_k|^{p-2}$. Next, $dn/ds = s^{1/p-1}/p$, which is
+    $n^{1-p}/p$ because $s = n^p$. In the product the factors $p$ cancel, leaving
+    $x_k|x_k|^{p-2}/n^{p-1}$.""",
+)
+
+NORM_SQUARES = Exercise(
+    "norm_squares",
+    "Two squares",
+    Steps(
+        edge=Formula(c - x1),
+        side_1=Formula(
+            sp.sqrt(2) * c,
+            {
+                "That is the diagonal of the square, or its side measured in the 1-norm. Use Pythagoras.": 2
+                * c,
+                "Doubling $c$ must double the side, so $c$ cannot be under the root.": sp.sqrt(
+                    2 * c
+                ),
+            },
+        ),
+        corner=Formula(
+            [c, c],
+            {"That is the middle of an edge. Both coordinates can reach $c$ at once.": [c, 0]},
+        ),
+        side_max=Formula(2 * c, {"Each coordinate runs from $-c$ to $c$, not from 0.": c}),
+    ),
+    hints=[
+        "In the first quadrant the absolute values do nothing.",
+        r"The edge $x_1 + x_2 = c$ meets the axes at two corners. $\max(x_1, x_2) = c$ says that one coordinate is $c$ and the other at most $c$.",
+        "The 1-norm's edge runs from $(c, 0)$ to $(0, c)$. The max-norm's runs from $(c, -c)$ to $(c, c)$.",
+    ],
+    explanation=r"""In the first quadrant $\|x\|_1 = x_1 + x_2 = c$ is the segment from $(c, 0)$ to
+    $(0, c)$, of length $\sqrt{c^2 + c^2} = \sqrt2\,c$. Changing the sign of a coordinate leaves the
+    norm alone, so the curve is this segment and its three mirror images. Their slopes are $\pm 1$,
+    so they meet at right angles: a square with its corners on the axes.
+
+    $\|x\|_\infty = c$ holds when $|x_1| = c$ and $|x_2| \le c$, or the other way round. These are
+    two vertical and two horizontal segments of length $2c$, which meet at $(\pm c, \pm c)$.""",
+)
+
+CONVEX_OR_NOT = Exercise(
+    "convex_or_not",
+    "Convex or not?",
+    Steps(
+        hinge=Choice(
+            "convex",
+            {
+                "convex": "A maximum of two straight lines is convex, and so is its sum with $w^2$.",
+                "concave": "Far from the origin the term $w^2$ bends the graph upwards.",
+                "neither": "A kink does not spoil convexity. Use the rules for maxima and sums.",
+            },
+        ),
+        bowl=Choice(
+            "neither",
+            {
+                "convex": "Positive coefficients are not enough. Try the line $w_2 = -w_1$.",
+                "concave": "Along the $w_1$ axis it is $w_1^2$, which bends upwards.",
+                "neither": "The Hessian has eigenvalues $-1$ and $5$, so this is a saddle.",
+            },
+        ),
+        cap=Choice(
+            "concave",
+            {
+                "convex": "$e^w$ is convex, but here it is subtracted.",
+                "concave": "The second derivative, $-e^w$, is negative everywhere.",
+                "neither": "It rises and then falls, but what counts is the second derivative.",
+            },
+        ),
+    ),
+    hints=[
+        "Build the function from convex pieces, or find its Hessian.",
+        "`hinge` has no second derivative at 1, so use the rules for maxima and sums.",
+        r"The Hessian of `bowl` has rows $(2, 3)$ and $(3, 2)$. What does its determinant tell you?",
+    ],
+    explanation="Use the rules for sums and maxima where there is a kink, and the Hessian otherwise.",
+)
+
+
+def iterate(steps: int, rate: float = 0.2) -> Vector:
+    w = np.array([1.0, 2.0])
+    for _ in range(steps):
+        w = w - rate * np.array([4 * w[0] + w[1] - 3, w[0] + 2 * w[1]])
+    return w
+
+
+TWO_STEPS = Exercise(
+    "two_steps",
+    "Two steps by hand",
+    Steps(
+        first=Value(
+            lambda: iterate(1),
+            {"You went uphill. Subtract the gradient.": lambda: iterate(1, -0.2)},
+        ),
+        second=Value(
+            lambda: iterate(2),
+            {
+                "You used the first gradient twice. Work it out again at the new point.": lambda: (
+                    iterate(1, 0.4)
+                )
+            },
+        ),
+    ),
+    hints=[
+        "Find both partial derivatives first.",
+        r"$\nabla f = (4w_1 + w_2 - 3,\; w_1 + 2w_2)^\top$.",
+        r"At $(1, 2)$ the gradient is $(3, 5)^\top$. Subtract 0.2 times that, then start again.",
+    ],
+    explanation=r"""The gradient is $(4w_1 + w_2 - 3,\; w_1 + 2w_2)^\top$. At $(1, 2)$ it is $(3, 5)$,
+    which leads to $(0.4, 1)$. There it is $(-0.4, 2.4)$, which leads to $(0.48, 0.52)$.""",
+)
+
+
+def mse_gradient(X: Matrix, y: Vector, w: Vector) -> Vector:
+    residuals = X @ w - y
+    return 2 / len(y) * X.T @ residuals
+
+
+MSE_GRADIENT = Exercise(
+    "mse_gradient",
+    "The gradient of the mean squared error",
+    Function(
+        mse_gradient,
+        regression_problems,
+        mistakes={
+            "That is the loss itself. The gradient has one entry for each weight.": losses.mse,
+            "You divide by the number of weights. The mean is over the N samples.": lambda X, y, w: (
+                2 / len(w) * X.T @ (X @ w - y)
+            ),
+            "The targets are missing: a residual is a prediction less its target.": lambda X, y, w: (
+                2 / len(y) * X.T @ X @ w
+            ),
+        },
+        noun="gradient",
+    ),
+    hints=[
+        "`X @ w` holds all the predictions, so the residuals take one subtraction.",
+        "Entry $j$ of the gradient is $2/N$ times the dot product of column $j$ of `X` with the residuals.",
+        "`X.T @ residuals` takes all those dot products at once, and $N$ is `len(y)`.",
+    ],
+    explanation=r"""$\partial E/\partial w_j = \frac2N \sum_i r_i X_{ij}$, and that sum is entry $j$ of
+    $X^\top r$. So $\nabla E = \frac2N X^\top (Xw - y)$.""",
+)
+
+RATE_LIMITS = Exercise(
+    "rate_limits",
+    "Find the limits",
+    Steps(
+        limit=Value(
+            2 / 8,
+            {
+                "That is $1/L$, where the zig-zag begins. Descent converges beyond it.": 1 / 8,
+                "The limit is $2/L$, where $L$ is the largest eigenvalue of the Hessian. Either you took the smallest, or your Hessian lacks a factor of 2.": 2
+                / 4,
+                "The largest eigenvalue is not the largest entry: the cross term adds to it.": 2
+                / 6,
+            },
+        ),
+        fastest=Value(
+            2 / (4 + 8), {"$1/L$ is safe, but a longer step helps the flat direction.": 1 / 8}
+        ),
+        rho=Value(1 / 3, {r"That is $\rho^2$, the factor for the gap.": 1 / 9}),
+    ),
+    hints=[
+        "Write down the Hessian and find its two eigenvalues.",
+        r"Sketch $|1 - \alpha\lambda_1|$ and $|1 - \alpha\lambda_2|$ against $\alpha$. Where is the larger of the two least?",
+        r"The eigenvalues are 4 and 8, and the best rate solves $1 - 4\alpha = 8\alpha - 1$.",
+    ],
+    explanation=r"""The Hessian has rows $(6, 2)$ and $(2, 6)$, and eigenvalues 4 and 8. So $2/L = 1/4$.
+    As $\alpha$ grows, $1 - 4\alpha$ falls while $8\alpha - 1$ rises, and the larger is least where
+    they cross: at $\alpha = 1/6$, with $\rho = 1/3$.""",
+)
+
+
+def step_on_the_bowl() -> float:
+    H = np.array([[2, -2], [-2, 8]])
+    g = H @ [2, 1]
+    return g @ g / (g @ H @ g)
+
+
+EXACT_STEP = Exercise(
+    "exact_step",
+    "Derive the exact step another way",
+    Steps(
+        change=Formula(
+            -alpha * gg + alpha**2 * gHg / 2,
+            {
+                "The quadratic term keeps its factor ½.": -alpha * gg + alpha**2 * gHg,
+                "The step is against the gradient, so the linear term is negative.": alpha * gg
+                + alpha**2 * gHg / 2,
+            },
+        ),
+        slope=Formula(-gg + alpha * gHg),
+        step=Value(
+            step_on_the_bowl,
+            {"That is upside down: the curvature goes underneath.": lambda: 1 / step_on_the_bowl()},
+        ),
+    ),
+    hints=[
+        r"A quadratic equals its second-order Taylor expansion. Use it with $\Delta = -\alpha g$.",
+        r"$f(w + \Delta) - f(w) = g^\top\Delta + \tfrac12\Delta^\top H\Delta$.",
+        r"For the numbers, $g = (2, 4)^\top$ and $Hg = (-4, 28)^\top$.",
+    ],
+    explanation=r"""Multiplying out, $f(w - \alpha g) - f(w) = -\alpha\,(b + Hw)^\top g +
+    \tfrac12\alpha^2 g^\top H g$, and $b + Hw$ is $g$. This is a parabola in $\alpha$ that opens
+    upwards, since $H$ is positive definite. Its slope $-g^\top g + \alpha\,g^\top H g$ vanishes at
+    $\alpha^* = g^\top g / g^\top H g$. On the bowl that is $20/104 = 5/26$.""",
+)
+
+
+def backtracking_step(f: Objective, grad: Gradient, w: Vector) -> Vector:
+    g = grad(w)
+    alpha = 1.0
+    while f(w - alpha * g) > f(w) - alpha / 2 * (g @ g):
+        alpha /= 2
+    return w - alpha * g
+
+
+def _backtrack(
+    f: Objective, grad: Gradient, w: Vector, progress: float = 0.5, first: float = 1.0
+) -> float:
+    g = grad(w)
+    rates = first / 2.0 ** np.arange(60)
+    return next(a for a in rates if f(w - a * g) <= f(w) - progress * a * (g @ g))
+
+
+def _bowls(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    for curvatures in [[3], [0.6, 0.3], [1, 11], [40, 2, 5]]:
+        f = Quadratic(np.diag(curvatures))
+        yield f, f.gradient, rng.integers(1, 5, len(curvatures)).astype(float)
+
+
+BACKTRACKING = Exercise(
+    "backtracking",
+    "A step that needs no Hessian",
+    Function(
+        backtracking_step,
+        _bowls,
+        mistakes={
+            "That is the learning rate. Return the weights after the step.": _backtrack,
+            "You accept any fall in f. Ask for a fall of at least α‖g‖²/2.": lambda f, grad, w: (
+                w - _backtrack(f, grad, w, progress=0) * grad(w)
+            ),
+            "You halve before the first test, so α = 1 is never tried.": lambda f, grad, w: (
+                w - _backtrack(f, grad, w, first=0.5) * grad(w)
+            ),
+        },
+    ),
+    hints=[
+        "Work out the gradient once. Only $\\alpha$ changes during the search.",
+        "Use a `while` loop that halves `alpha` for as long as the inequality *fails*.",
+        r"$\|g\|^2$ is `g @ g`. After the loop, return `w - alpha * g`.",
+    ],
+    explanation=r"""The loop must end, because every $\alpha \le 1/L$ passes the test. So the step
+    taken is either 1 or at least $1/(2L)$, and we never had to know $L$.""",
+)
+
+
+def lms_epoch(x: Vector, y: Vector, w: Vector, alpha: float) -> Vector:
+    for x_i, y_i in zip(x, y):
+        phi = np.array([1, x_i, x_i**2])
+        w = w - 2 * alpha * (w @ phi - y_i) * phi
+    return w
+
+
+def _samples(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([2.0, -1]), np.array([3.0, 0]), np.ones(3), 0.01
+    for N in (3, 8):
+        yield (
+            rng.normal(size=N).round(1),
+            rng.normal(size=N).round(1),
+            rng.normal(size=3).round(1),
+            0.05,
+        )
+
+
+LMS_EPOCH = Exercise(
+    "lms_epoch",
+    "An epoch of the LMS rule",
+    Function(
+        lms_epoch,
+        _samples,
+        mistakes={
+            "Your steps are half as long as they should be: the derivative of r² is 2r.": lambda x, y, w, alpha: (
+                lms_epoch(x, y, w, alpha / 2)
+            ),
+            "You step uphill. The residual is the prediction less the target, and the step is subtracted.": lambda x, y, w, alpha: (
+                lms_epoch(x, y, w, -alpha)
+            ),
+            "You divide each step by N. A single sample's loss is not a mean.": lambda x, y, w, alpha: (
+                lms_epoch(x, y, w, alpha / len(x))
+            ),
+            "Only the first sample is used. Is `return` inside the loop?": lambda x, y, w, alpha: (
+                lms_epoch(x[:1], y[:1], w, alpha)
+            ),
+        },
+    ),
+    hints=[
+        "`phi` is a numpy array of the three features of this one sample.",
+        "The prediction is `w @ phi`, using the weights as the previous sample left them.",
+        "Subtract `2 * alpha * residual * phi` from `w`, with `w = w - …` and not `w -= …`.",
+    ],
+    explanation="Each update starts from the result of the one before, so order matters.",
+)
+
+
+def _horsepower() -> tuple[Matrix, Vector]:
+    cars = load_dataset("auto")
+    power = cars["horsepower"].to_numpy()
+    return np.vander((power - power.mean()) / power.std(), 3, increasing=True), cars[
+        "mpg"
+    ].to_numpy()
+
+
+def best_settings() -> list[float]:
+    X, _ = _horsepower()
+    low, *_, high = np.sqrt(np.linalg.eigvalsh(losses.mse_hessian(X)))
+    return [4 / (high + low) ** 2, ((high - low) / (high + low)) ** 2]
+
+
+def _converges(settings: Vector) -> bool:
+    (rate, beta), (X, y) = settings, _horsepower()
+    E, gradient = (lambda w: losses.mse(X, y, w)), (lambda w: losses.mse_gradient(X, y, w))
+    allowed = rate > 0 and 0 <= beta < 1
+    return (
+        allowed
+        and gradient_descent(E, gradient, [0, 0, 0], rate, 1e-6, 50, beta).status == "converged"
+    )
+
+
+TUNE_DESCENT = Exercise(
+    "tune_descent",
+    "An investigation",
+    Value(best_settings, accept=_converges),
+    hints=[
+        "Call `attempt(0.2, 0, max_steps=1000)` in a new cell, then vary one setting at a time.",
+        "Without momentum, no rate comes near 50 steps. Keep the rate near 0.2 and raise the momentum.",
+        "Try a momentum between 0.3 and 0.5. Much more than that overshoots along the valley.",
+    ],
+    explanation=r"""The extreme eigenvalues are 0.69 and 8.65, so $\kappa = 12.5$, and without momentum
+    even the best rate needs more than 100 steps. Momentum raises the limit on the rate to
+    $2(1 + \beta)/L$. The pair below, due to Polyak, improves the factor from
+    $(\kappa - 1)/(\kappa + 1) = 0.85$ to $(\sqrt\kappa - 1)/(\sqrt\kappa + 1) = 0.56$. Any pair that
+    converges in time is right.""",
+)
+
+EXERCISES = [
+    P_NORM_GRADIENT,
+    NORM_SQUARES,
+    CONVEX_OR_NOT,
+    TWO_STEPS,
+    MSE_GRADIENT,
+    RATE_LIMITS,
+    EXACT_STEP,
+    BACKTRACKING,
+    LMS_EPOCH,
+    TUNE_DESCENT,
+]

@@ -1,0 +1,17 @@
+"""A reference that is either a value, or a function of no arguments that works it out."""
+
+import inspect
+from typing import Any
+
+from coursekit.listing import source
+
+
+def called(reference: Any) -> Any:
+    """Return the value."""
+    return reference() if inspect.isfunction(reference) else reference
+
+
+def body(reference: Any) -> str:
+    """Return the code that works the value out, as Markdown, if it is a named function."""
+    named = inspect.isfunction(reference) and reference.__name__ != "<lambda>"
+    return f"{source(reference)}\n\n" if named else ""

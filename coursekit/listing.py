@@ -1,0 +1,33 @@
+"""Showing the package's real source inside a lecture."""
+
+import ast
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+
+class Prose(str):
+    """Markdown that a notebook renders and a terminal prints."""
+
+    def _repr_markdown_(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def source(*functions: Callable[..., Any]) -> Prose:
+    """Show the source of `functions`, with each docstring cut to its first line."""
+    return Prose("```python\n" + "\n\n\n".join(map(_code, functions)) + "\n```")
+
+
+def _code(function: Callable[..., Any]) -> str:
+    text = textwrap.dedent(inspect.getsource(function))
+    definition: Any = ast.parse(text).body[0]
+    lines = text.splitlines()
+    if docstring := ast.get_docstring(definition):
+        node = definition.body[0]
+        summary = f'{" " * node.col_offset}"""{docstring.splitlines()[0]}"""'
+        lines[node.lineno - 1 : node.end_lineno] = [summary]
+    return "\n".join(lines[definition.lineno - 1 :])

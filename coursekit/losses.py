@@ -1,0 +1,56 @@
+"""The mean squared error of a model that is linear in its weights.
+
+X is the design matrix: one row a sample, with a column of ones if the model has an intercept.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coursekit.arrays import Matrix, Vector, as_data, as_matrix, as_vector
+
+
+def mse(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:
+    """Return the mean squared error E(w) = ‖Xw − y‖² / N.
+
+    >>> mse([[1, 0], [1, 1]], [1, 3], [0, 1])
+    2.5
+    """
+    r = residuals(X, y, w)
+    return float(r @ r / len(r))
+
+
+def mse_gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
+    """Return the gradient of the mean squared error, (2/N) X'(Xw − y).
+
+    >>> mse_gradient([[1, 0], [1, 1]], [1, 3], [0, 1])
+    array([-3., -2.])
+    """
+    r = residuals(X, y, w)
+    return 2 / len(r) * (r @ np.asarray(X, dtype=float))
+
+
+def mse_hessian(X: ArrayLike) -> Matrix:
+    """Return the Hessian of the mean squared error, (2/N) X'X, which is the same at every w."""
+    X = as_matrix(X, "X")
+    return 2 / len(X) * (X.T @ X)
+
+
+def residuals(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
+    """Return r = Xw − y, the predictions less the targets."""
+    X, y, w = np.asarray(X, dtype=float), np.asarray(y, dtype=float), np.asarray(w, dtype=float)
+    # This runs at every step of a descent. Any NaN in the data reaches r, so data of the right
+    # shape are searched only when r is not finite.
+    if y.ndim == w.ndim == 1 and X.shape == (len(y), len(w)) and X.size:
+        r = X @ w - y
+        if math.isfinite(r @ r):
+            return r
+    X, y = as_data(X, y)
+    w = as_vector(w, "w")
+    if len(w) != X.shape[1]:
+        raise ValueError(
+            f"X has {X.shape[1]} columns but w has {len(w)} weights. "
+            "An intercept needs a column of ones in X."
+        )
+    return X @ w - y

@@ -1,0 +1,55 @@
+"""The house style and reusable views. Nothing here fits a model."""
+
+from coursekit.plots.picture import show
+from coursekit.plots.style import (
+    CLASSES,
+    DATA,
+    GUIDE,
+    MARKERS,
+    MODEL,
+    PATH,
+    PENALTY,
+    SECOND,
+    THEORY,
+    THIRD,
+    figure,
+)
+from coursekit.plots.views import (
+    arrow,
+    contours,
+    curve,
+    data,
+    grid,
+    loss_curve,
+    minimum,
+    path,
+    point,
+    residuals,
+    surface,
+)
+
+__all__ = [
+    "CLASSES",
+    "DATA",
+    "GUIDE",
+    "MARKERS",
+    "MODEL",
+    "PATH",
+    "PENALTY",
+    "SECOND",
+    "THEORY",
+    "THIRD",
+    "arrow",
+    "contours",
+    "curve",
+    "data",
+    "figure",
+    "grid",
+    "loss_curve",
+    "minimum",
+    "path",
+    "point",
+    "residuals",
+    "show",
+    "surface",
+]

@@ -1,0 +1,114 @@
+"""Views that many lectures share: arrays in, matplotlib artists out."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.contour import QuadContourSet
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from coursekit.arrays import Matrix, Objective
+from coursekit.plots.style import DATA, GUIDE, MODEL, PATH
+
+Range = tuple[float, float]
+MOST_POINTS = 2000  # More than a panel has pixels across.
+MOST_MARKERS = 150
+
+
+def grid(f: Objective, xlim: Range, ylim: Range, n: int = 61) -> tuple[Matrix, Matrix, Matrix]:
+    """Return the coordinates of an n × n grid, and f(w) at each of its points w."""
+    w1, w2 = np.meshgrid(np.linspace(*xlim, n), np.linspace(*ylim, n))
+    values = [f(w) for w in np.column_stack([w1.ravel(), w2.ravel()])]
+    return w1, w2, np.reshape(values, (n, n))
+
+
+def contours(
+    ax: Axes, w1: Matrix, w2: Matrix, values: Matrix, levels: Any = 10, **style: Any
+) -> QuadContourSet:
+    """Draw the contours of a `grid`, and fix the axes to it.
+
+    A number of `levels` is spaced so that the rings of a quadratic bowl are evenly apart.
+    """
+    if np.ndim(levels) == 0:
+        levels = values.min() + np.ptp(values) * np.linspace(0, 1, levels + 2)[1:-1] ** 2
+    ax.set(xlim=(w1.min(), w1.max()), ylim=(w2.min(), w2.max()))
+    return ax.contour(w1, w2, values, levels, **{"colors": GUIDE, "linewidths": 1.1} | style)
+
+
+def surface(ax: Any, w1: Matrix, w2: Matrix, values: Matrix, **style: Any) -> Artist:
+    """Draw a `grid` as a surface, on a panel made with `figure(three_d=...)`."""
+    look = {"color": "#dfe8f0", "edgecolor": GUIDE, "linewidth": 0.4, "shade": False, "alpha": 0.7}
+    ax.locator_params(nbins=4)
+    return ax.plot_surface(w1, w2, values, **{"rcount": 20, "ccount": 20} | look | style)
+
+
+def path(ax: Axes, points: ArrayLike, color: str = PATH, **style: Any) -> list[Line2D]:
+    """Draw an optimiser's iterates, one a row, with a hollow marker on the first."""
+    points = np.asarray(points)
+    shown = _drawable(points[_thinned(len(points))])
+    look = {"marker": "o", "markersize": 3.5, "linewidth": 1.3, "markevery": slice(MOST_MARKERS)}
+    line = ax.plot(*shown.T, color=color, **look | style)
+    return line + ax.plot(*shown[:1].T, "o", color=color, markerfacecolor="white", markersize=8)
+
+
+def loss_curve(ax: Axes, losses: ArrayLike, color: str = PATH, **style: Any) -> list[Line2D]:
+    """Draw a loss against the step number."""
+    losses = np.asarray(losses)
+    steps = _thinned(len(losses))
+    return ax.plot(steps, _drawable(losses[steps]), color=color, **style)
+
+
+def minimum(ax: Axes, w: ArrayLike, color: str = MODEL, **style: Any) -> list[Line2D]:
+    """Mark a minimiser with a star."""
+    look = {"markersize": 15, "markeredgecolor": "white", "zorder": 4}
+    return ax.plot(*np.reshape(w, (-1, 1)), "*", color=color, **look | style)
+
+
+def point(ax: Axes, w: ArrayLike, color: str = PATH, **style: Any) -> list[Line2D]:
+    """Mark one point, such as the one that a slider moves."""
+    look = {"markersize": 10, "markeredgecolor": "white", "zorder": 5}
+    return ax.plot(*np.reshape(w, (-1, 1)), "o", color=color, **look | style)
+
+
+def arrow(ax: Axes, start: ArrayLike, step: ArrayLike, color: str = PATH, **style: Any) -> Artist:
+    """Draw the vector `step` from the point `start`, to the scale of the axes."""
+    look = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "width": 0.03}
+    return ax.quiver(*np.ravel(start), *np.ravel(step), color=color, zorder=4, **look | style)
+
+
+def data(ax: Axes, x: ArrayLike, y: ArrayLike, color: str = DATA, **style: Any) -> list[Line2D]:
+    """Draw observations, smaller and paler when there are many."""
+    many = np.size(x) > 60
+    look = {"marker": "o", "markersize": 4.5 if many else 7, "alpha": 0.5 if many else 1}
+    return ax.plot(x, y, linestyle="", color=color, markeredgewidth=0, **look | style)
+
+
+def curve(
+    ax: Axes, h: Callable[[Any], Any], xlim: Range, color: str = MODEL, **style: Any
+) -> list[Line2D]:
+    """Draw the graph of h, which takes an array of x values."""
+    x = np.linspace(*xlim, 300)
+    return ax.plot(x, _drawable(np.broadcast_to(h(x), x.shape)), color=color, **style)
+
+
+def residuals(
+    ax: Axes, x: ArrayLike, y: ArrayLike, predictions: ArrayLike, color: str = PATH, **style: Any
+) -> list[Line2D]:
+    """Join each observation to its prediction."""
+    gaps = np.full(np.size(x), np.nan)  # One line with gaps draws faster than a line a sample.
+    xs, ys = np.column_stack([x, x, gaps]), np.column_stack([y, predictions, gaps])
+    return ax.plot(xs.ravel(), ys.ravel(), color=color, **{"linewidth": 1.2, "zorder": 1} | style)
+
+
+def _thinned(length: int) -> Any:
+    """Return the steps to draw: all the early ones, where things happen, then an even sample."""
+    early = np.arange(min(length, MOST_POINTS // 2))
+    return np.union1d(early, np.linspace(0, length - 1, MOST_POINTS // 2).astype(int))
+
+
+def _drawable(values: Any) -> Any:
+    """Bound a diverging run, whose last values would overflow when scaled to pixels."""
+    return np.clip(values, -1e100, 1e100)

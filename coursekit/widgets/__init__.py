@@ -1,0 +1,1 @@
+"""Sliders and the redraw loop. Nothing here knows any mathematics."""

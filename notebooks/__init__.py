@@ -1,0 +1,1 @@
+"""The built lectures, installed as `coursekit.notebooks`."""

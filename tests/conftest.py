@@ -1,0 +1,23 @@
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+NIST = Path(__file__).parents[2] / "shared" / "nist"
+
+
+@pytest.fixture
+def nist():
+    """Give a function from the name of a NIST reference set to its table and certified values."""
+    if not NIST.exists():
+        pytest.skip("the NIST reference sets are not in ../shared/nist")
+    certified = json.loads((NIST / "certified.json").read_text("utf-8"))
+    return lambda name: (
+        pd.read_csv(NIST / f"{name}.csv", float_precision="round_trip"),
+        certified[name],
+    )

@@ -1,0 +1,1 @@
+"""Building and checking the notebooks, and building the site."""

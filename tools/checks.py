@@ -1,0 +1,132 @@
+"""What nbval misses. Each check yields faults that name the lecture and the cell."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+import nbformat
+from nbformat import NotebookNode
+
+from tools import pictures
+from tools.probing import WIDGET, run, run_and_ask, widget_id
+from tools.source import read_source, source_of
+
+MOST_BYTES = 2_000_000
+DIFFERENCES = Path(__file__).parents[1] / "build" / "differences"
+_REBUILD = "Run `make notebooks`."
+
+
+class Lecture:
+    """A built notebook under inspection."""
+
+    def __init__(self, path: Path, differences: Path = DIFFERENCES) -> None:
+        self.path, self._differences = path, differences
+        self.cells = nbformat.read(path, 4).cells
+        self._stored = {cell.id: cell for cell in self.cells}
+
+    def file_faults(self) -> Iterator[str]:
+        """Check what needs no kernel: the source, the stored outputs, the links and the size."""
+        yield from self._staleness()
+        if self.path.stat().st_size > MOST_BYTES:
+            yield f"{self.path.name} is larger than {MOST_BYTES / 1e6:g} MB."
+        for cell in self.cells:
+            if cell.cell_type == "markdown":
+                yield from (self.fault(cell, problem) for problem in self._broken_links(cell))
+            elif cell.execution_count is None:
+                yield self.fault(cell, f"was saved without being run. {_REBUILD}")
+            elif any(map(widget_id, cell.outputs)):
+                yield self.fault(cell, f"stores a widget, which needs a kernel. {_REBUILD}")
+
+    def run_faults(self) -> Iterator[str]:
+        """Run from top to bottom, compare the outputs, and then move every control."""
+        ran, by_widget = run_and_ask(self.cells, "sweep()")
+        for cell in ran:
+            yield from (self.fault(cell, problem) for problem in self._problems(cell, "run"))
+            for output in cell.get("outputs", []):
+                for problem in by_widget.get(widget_id(output), []):
+                    yield self.fault(cell, problem)
+
+    def section_faults(self) -> Iterator[str]:
+        """Run each section straight after the set-up cell, and compare its outputs."""
+        sections: list[list[NotebookNode]] = [[]]
+        for cell in self.cells:
+            if cell.cell_type == "code":
+                sections[-1].append(cell)
+            elif cell.source.startswith("## "):
+                sections.append([])
+        set_up = next(section for section in sections if section).pop(0)
+        fresh = [nbformat.v4.new_code_cell(code) for code in ("%reset -f", set_up.source)]
+        # Last first, so that none can lean on what an earlier one left in an imported module.
+        for cell in run([c for section in reversed(sections) if section for c in fresh + section]):
+            if cell.id in self._stored:
+                for problem in self._problems(cell, "section"):
+                    yield self.fault(cell, f"run straight after the set-up cell, {problem}")
+
+    def fault(self, cell: NotebookNode, problem: str) -> str:
+        """Return a problem with its place."""
+        number = list(self._stored).index(cell.id) + 1
+        opening = cell.source.partition("\n")[0][:50]
+        return f"{self.path.name}, cell {number} ({opening}): {problem}"
+
+    def _staleness(self) -> Iterator[str]:
+        source = source_of(self.path)
+        if not source.exists():
+            yield f"{self.path.name} has no source. Restore src/{source.name} or delete it."
+            return
+        fresh = read_source(source)
+        for stored, wanted in zip(self.cells, fresh.cells):
+            if any(stored[key] != wanted[key] for key in ("id", "source", "metadata")):
+                yield self.fault(stored, f"is stale against its source. {_REBUILD}")
+                return
+        if len(self.cells) != len(fresh.cells):
+            yield self.fault(self.cells[-1], f"the end is stale against its source. {_REBUILD}")
+
+    def _broken_links(self, cell: NotebookNode) -> Iterator[str]:
+        prose = re.sub(r"```.*?```|`.*?`|\$\$.*?\$\$|\$.*?\$", "", cell.source, flags=re.DOTALL)
+        for link in re.findall(r"\]\((?!\w+:)(\S+?)\)", prose):
+            name, _, anchor = unquote(link).partition("#")
+            target = self.path.parent / (name or self.path.name)
+            if not target.exists() or (anchor and anchor not in _anchors(target)):
+                yield f"the link to {link} is broken."
+
+    def _problems(self, cell: NotebookNode, occasion: str) -> Iterator[str]:
+        actual, expected = cell.get("outputs", []), self._stored[cell.id].get("outputs", [])
+        for output in actual:
+            if output.output_type == "error":
+                yield f"raised {output.ename}: {output.evalue}"
+                return
+            if output.get("name") == "stderr":
+                yield f"wrote to stderr: {output.text}"
+                return
+        if changes := list(difflib.unified_diff(_text(expected), _text(actual), lineterm="", n=0)):
+            yield "its text output changed:\n" + "\n".join(changes[2:])
+        elif not pictures.reason_not_to_compare():
+            for k, (old, new) in enumerate(zip(_pngs(expected), _pngs(actual))):
+                share = pictures.changed_pixels(old, new).mean() if old != new else 0
+                if share > pictures.SHARE_TOLERANCE:
+                    stem = self._differences / f"{self.path.stem}-{cell.id}-{k}-{occasion}"
+                    pictures.save_difference(old, new, stem)
+                    yield f"its picture changed in {share:.2%} of the pixels. See {stem}-*.png"
+
+
+def _text(outputs: list[NotebookNode]) -> list[str]:
+    """Return all that the outputs say, in every format, with a line to stand for each picture."""
+    lines = []
+    for output in outputs:
+        lines += output.get("text", "").splitlines()
+        for kind, value in sorted(output.get("data", {}).items()):
+            if kind != WIDGET:
+                lines += [kind] if kind == "image/png" else str(value).splitlines()
+    return lines
+
+
+def _pngs(outputs: list[NotebookNode]) -> list[str]:
+    return [output.data["image/png"] for output in outputs if "image/png" in output.get("data", {})]
+
+
+def _anchors(path: Path) -> list[str]:
+    """Return the ids that JupyterLab gives a notebook's headings."""
+    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown"]
+    return [c.source.lstrip("# ").replace(" ", "-") for c in cells if c.source.startswith("#")]
