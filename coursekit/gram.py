@@ -1,0 +1,66 @@
+"""The products X'X and X'y of centred data, in one pass and without a copy of X.
+
+Subtracting N x̄x̄' from the raw X'X would cancel most digits of a feature such as a year or a time
+stamp. So the rows are moved close to their mean first, a block at a time.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from coursekit.arrays import Matrix, Vector
+
+BLOCK = 1024  # Rows. A block stays in the processor's cache between its subtraction and its use.
+
+
+class Gram(NamedTuple):
+    """Sums over the samples, with x_mean taken from each row of X and y_mean from y."""
+
+    XX: Matrix
+    Xy: Vector
+    yy: float
+    x_mean: Vector
+    y_mean: float
+
+
+def centred_gram(X: Matrix, y: Vector, fit_intercept: bool = True) -> Gram:
+    """Return X'X, X'y and y'y about the means, or about zero if there is no intercept.
+
+    X holds checked floats and no column of ones. A constant column gives exact zeros.
+
+    >>> gram = centred_gram(np.array([[0.0], [1], [2], [3]]), np.array([1.0, 3, 4, 8]))
+    >>> gram.XX, gram.Xy, gram.x_mean, gram.y_mean
+    (array([[5.]]), array([11.]), array([1.5]), 4.0)
+    """
+    N, d = X.shape
+    shift = rough_mean(X, y) if fit_intercept else np.zeros(d + 1)
+    products = np.zeros((d + 2, d + 2))
+    for block in shifted_blocks(X, y, shift):
+        products += block.T @ block
+    sums, products = products[0, 1:], products[1:, 1:]
+    if fit_intercept:  # What is left of the mean is small, so removing it cancels nothing.
+        products -= sums[:, None] * (sums / N)
+        shift = shift + sums / N
+    return Gram(products[:d, :d], products[d, :d], float(products[d, d]), shift[:d], shift.item(d))
+
+
+def rough_mean(X: Matrix, y: Vector) -> Vector:
+    """Return the mean of (x, y) over a few evenly spaced rows. It is exact for a constant."""
+    every = max(1, len(X) // 64)
+    rows = np.column_stack([X[::every], y[::every]])
+    first = rows[0].copy()
+    rows -= first
+    return first + rows.sum(axis=0) / len(rows)
+
+
+def shifted_blocks(X: Matrix, y: Vector, shift: Vector) -> Iterator[Matrix]:
+    """Yield the rows (1, x − shift[:-1], y − shift[-1]) in blocks. Each overwrites the last."""
+    N, d = X.shape
+    buffer = np.empty((min(N, BLOCK), d + 2), order="F" if X.flags.f_contiguous else "C")
+    buffer[:, 0] = 1
+    for first in range(0, N, BLOCK):
+        rows, block = slice(first, first + BLOCK), buffer[: N - first]
+        np.subtract(X[rows], shift[:-1], out=block[:, 1:-1])
+        np.subtract(y[rows], shift[-1], out=block[:, -1])
+        yield block
