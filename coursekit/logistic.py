@@ -1,0 +1,121 @@
+"""The sigmoid, and the cross-entropy loss with its gradient and Hessian.
+
+X is the design matrix, whose first column is ones, and each label is 0 or 1. A score is t = w'x̃.
+The penalty `lam` adds λ Σ w_j² to the mean loss, and leaves the intercept w0 free.
+"""
+
+import math
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from coursekit.arrays import Matrix, Vector, as_data, as_matrix, as_vector
+
+
+def sigmoid(t: ArrayLike) -> Vector:
+    """Return σ(t) = 1 / (1 + e^(−t)), entry by entry.
+
+    >>> sigmoid([-800, 0, 800])
+    array([0. , 0.5, 1. ])
+    """
+    with np.errstate(over="ignore"):  # Where e^(−t) overflows, 1/∞ = 0 is the right answer.
+        return 1 / (1 + np.exp(-np.asarray(t, dtype=float)))
+
+
+def softplus(t: ArrayLike) -> Vector:
+    """Return log(1 + e^t), entry by entry, without ever forming a large exponential.
+
+    >>> softplus([-800, 800])
+    array([  0., 800.])
+    """
+    t = np.asarray(t, dtype=float)
+    return np.maximum(t, 0) + np.log1p(np.exp(-np.abs(t)))
+
+
+def sample_losses(scores: ArrayLike, y: ArrayLike) -> Vector:
+    """Return each sample's loss: −log σ(t) if its label is 1, and −log(1 − σ(t)) if it is 0."""
+    scores, y = as_vector(scores, "scores"), as_vector(y, "y")
+    if len(scores) != len(y):
+        raise ValueError(f"There are {len(scores)} scores but {len(y)} labels: give one of each.")
+    return softplus(-signs(y) * scores)
+
+
+def cross_entropy(scores: ArrayLike, y: ArrayLike) -> float:
+    """Return the mean loss from raw scores, not probabilities, and 0/1 labels.
+
+    >>> cross_entropy([40, -800, 40], [0, 1, 1])
+    280.0
+    """
+    return float(sample_losses(scores, y).mean())
+
+
+def loss(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> float:
+    """Return the cross-entropy of the weights w, plus the penalty."""
+    X, y = as_data(X, y)
+    w = _weights(X, w, lam)
+    return cross_entropy(X @ w, y) + lam * float(w[1:] @ w[1:])
+
+
+def gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Vector:
+    """Return the gradient of `loss`, X'(σ(Xw) − y)/N + 2λDw with D = diag(0, 1, …, 1).
+
+    >>> gradient([[1, 0], [1, 2]], [0, 1], [0, 0])
+    array([ 0. , -0.5])
+    """
+    X, y = as_data(X, y)
+    w = _weights(X, w, lam)
+    g = residuals(X @ w, signs(y)) @ X / len(y)
+    g[1:] += 2 * lam * w[1:]
+    return g
+
+
+def hessian(X: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Matrix:
+    """Return the Hessian of `loss`, X' diag(h(1 − h)) X/N + 2λD. The labels play no part."""
+    X = as_matrix(X, "X")
+    w = _weights(X, w, lam)
+    return curvature(X, X @ w) + np.diag(2 * lam * (np.arange(len(w)) > 0))
+
+
+def residuals(scores: Vector, s: Vector) -> Vector:
+    """Return σ(t) − y, from the `signs` s. Subtracting would lose a tiny residual at y = 1."""
+    return -s * sigmoid(-s * scores)
+
+
+def curvature(X: Matrix, scores: Vector) -> Matrix:
+    """Return X' diag(h(1 − h)) X/N, summed over blocks of rows so that X is never copied whole."""
+    decay = np.exp(-np.abs(scores) / 2)
+    root = decay / (1 + decay**2)  # √(h(1 − h)), accurate even where h rounds to 1.
+    H = np.zeros((X.shape[1], X.shape[1]))
+    for first in range(0, len(X), 2048):
+        block = X[first : first + 2048] * root[first : first + 2048, None]
+        H += block.T @ block
+    return H / len(X)
+
+
+def signs(y: Vector) -> Vector:
+    """Return s = 2y − 1. The margin s·t is positive where the score t is on the right side."""
+    s = 2 * y - 1
+    if (odd := np.abs(s) != 1).any():
+        raise ValueError(
+            f"Each label must be 0 or 1, but y holds {y[odd][0]:g}. Check the order of the "
+            "arguments, or recode the labels with `y == positive_label`."
+        )
+    return s
+
+
+def check_penalty(lam: float) -> None:
+    """Refuse a penalty strength that would reward large weights, or is no number."""
+    if not (isinstance(lam, Real) and 0 <= lam < math.inf):
+        raise ValueError(f"lam must be a finite number, 0 or more, not {lam!r}.")
+
+
+def _weights(X: Matrix, w: ArrayLike, lam: float) -> Vector:
+    check_penalty(lam)
+    w = as_vector(w, "w")
+    if len(w) != X.shape[1]:
+        raise ValueError(
+            f"X has {X.shape[1]} columns but w has {len(w)} weights. "
+            "An intercept needs a column of ones in X."
+        )
+    return w
