@@ -39,7 +39,7 @@ def lam_max(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> float:
     >>> round(lam_max([[0], [1], [2], [3]], [1, 3, 4, 8]), 6)
     5.5
     """
-    A, z, _ = condense(*as_data(X, y), fit_intercept).centred(fit_intercept)
+    A, z, _ = condense(*as_data(X, y)).centred(fit_intercept)
     return float(np.abs(z @ A).max())
 
 
@@ -82,15 +82,16 @@ class ActiveSet:
         self.columns = np.zeros(0, dtype=int)
         self.signs = np.zeros(A.shape[1])
         self.Q, self.R = np.eye(len(A), order="F"), np.zeros((len(A), 0), order="F")
-        self.noise = ROUNDING * np.linalg.norm(A, axis=0) * np.linalg.norm(z)
+        self.lengths, self.noise = np.linalg.norm(A, axis=0), ROUNDING * np.linalg.norm(z)
         self._refresh()
 
     def weights(self, lams: Vector) -> Matrix:
         """Return the weights of the active columns, one row for each λ on this piece."""
         targets = self.Qz[: len(self.t), None] - np.outer(self.t, lams)
         w = self._solve(targets).T
-        # At the very end of a piece, a weight is 0 up to rounding.
-        return np.where(w * self.signs[self.columns] > 0, w, 0)
+        # At the end of a piece, or after a tie, an active weight may be 0 up to rounding.
+        effect = w * (self.signs * self.lengths)[self.columns]
+        return np.where(effect > self.noise, w, 0)
 
     def piece(self, lam: float) -> Piece:
         """Find the next bend at or below `lam`: a weight reaches 0, or a pull reaches ±λ."""
@@ -101,7 +102,7 @@ class ActiveSet:
         # Only what would be wrong at λ = 0 goes wrong on the way there. A column that depends on
         # the active ones has p = 0, so it never enters and R stays invertible.
         excess, rate = np.abs(p), 1 - np.sign(p) * q
-        excess[excess <= self.noise] = 0
+        excess[excess <= self.noise * self.lengths] = 0
         excess[self.columns], rate[self.columns] = np.maximum(-s * u, 0), -s * v
         ends = np.where(excess > 0, np.inf, 0)
         np.divide(excess, rate, out=ends, where=rate > 0)

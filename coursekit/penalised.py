@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from coursekit.arrays import Matrix, Vector, as_floats
 from coursekit.condensed import Condensed, condense, with_intercepts
-from coursekit.least_squares import least_squares
+from coursekit.least_squares import solve
 
 #: From A, z and positive λ, one row of slopes for each λ, minimising ½‖Aw − z‖² plus a penalty.
 Solver: TypeAlias = Callable[[Matrix, Vector, Vector], Matrix]
@@ -20,7 +20,9 @@ def as_penalties(lams: ArrayLike, name: str = "lams") -> Vector:
     if values.ndim != 1:
         raise ValueError(f"{name} must be a flat list of numbers, but has shape {values.shape}.")
     if values.size == 0:
-        raise ValueError(f"{name} is empty. Give at least one λ, or np.geomspace(1e-4, 10, 50).")
+        raise ValueError(
+            f"{name} is empty. Give at least one λ, such as np.geomspace(1e-4, 10, 50)."
+        )
     if values.min() < 0:
         raise ValueError(
             f"{name} must be zero or positive, not {values.min():g}: "
@@ -35,10 +37,9 @@ def penalised_path(
     """Return one row of weights for each λ, intercept first, from data that have been checked."""
     path = np.zeros((len(lams), X.shape[1] + 1))
     if lams.any():
-        data = condense(X, y, fit_intercept)
-        path[lams > 0] = condensed_path(solver, data, lams[lams > 0], fit_intercept)
+        path[lams > 0] = condensed_path(solver, condense(X, y), lams[lams > 0], fit_intercept)
     if not lams.all():
-        path[lams == 0] = least_squares(X, y, fit_intercept)
+        path[lams == 0] = solve(X, y, fit_intercept).w
     return path
 
 
@@ -49,5 +50,5 @@ def condensed_path(solver: Solver, data: Condensed, lams: Vector, fit_intercept:
     if lams.any():
         slopes[lams > 0] = solver(A, z, lams[lams > 0])
     if not lams.all():
-        slopes[lams == 0] = least_squares(A, z, fit_intercept=False)[1:]
+        slopes[lams == 0] = solve(A, z, fit_intercept=False).w[1:]
     return with_intercepts(slopes, means)

@@ -1,0 +1,112 @@
+"""Dividing the rows of a data set into parts for training, validation and testing."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from coursekit.arrays import as_vector
+
+Rows: TypeAlias = NDArray[np.intp]
+Seed: TypeAlias = np.random.Generator | int | None
+
+
+def hold_out(N: int, fractions: ArrayLike = (0.6, 0.2, 0.2), random_state: Seed = 0) -> list[Rows]:
+    """Shuffle the row numbers, and cut them into parts of the given relative sizes.
+
+    >>> [len(rows) for rows in hold_out(1000, [0.7, 0.2, 0.1])]
+    [700, 200, 100]
+    """
+    sizes = _sizes(N, fractions)
+    order = np.random.default_rng(random_state).permutation(N)
+    return np.split(order, np.cumsum(sizes)[:-1])
+
+
+def deal(N: int, k: int, random_state: Seed = 0, classes: ArrayLike | None = None) -> list[Rows]:
+    """Shuffle the row numbers, and deal them into k folds like cards.
+
+    With `classes`, each fold gets its share of every class, to within one row.
+
+    >>> [len(rows) for rows in deal(10, 3)]
+    [4, 3, 3]
+    """
+    _check_folds(N, k)
+    order = np.random.default_rng(random_state).permutation(N)
+    if classes is not None:  # Sorting the pack by class gives every fold its share of each.
+        order = order[np.argsort(np.ravel(classes)[order], kind="stable")]
+    return [np.sort(order[fold::k]) for fold in range(k)]
+
+
+@dataclass(frozen=True)
+class Split:
+    """The rows held out in one run. Training uses all the other rows, unless `only` lists some."""
+
+    N: int
+    validation: Rows
+    only: Rows | None = None
+
+    @property
+    def train(self) -> Rows:
+        """The training rows, made on demand so that many folds need little memory."""
+        return np.delete(np.arange(self.N), self.validation) if self.only is None else self.only
+
+
+def make_splits(
+    cv: Any, X: Any, y: Any, groups: Any = None, stratify: bool = False, random_state: Seed = 0
+) -> list[Split]:
+    """Return the runs that `cv` asks for.
+
+    It is a number of folds, a scikit-learn splitter, or a list of (training, validation) rows.
+    """
+    N = len(y)
+    splitter = hasattr(cv, "get_n_splits")
+    if groups is not None and not splitter:
+        raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(5).")
+    if isinstance(cv, str) or not (splitter or np.iterable(cv)):
+        return [Split(N, rows) for rows in deal(N, cv, random_state, y if stratify else None)]
+    splits = [_split(N, pair) for pair in (cv.split(X, y, groups) if splitter else cv)]
+    if not splits:
+        raise ValueError("cv holds no splits. A generator can be used only once: pass a list.")
+    return splits
+
+
+def _split(N: int, pair: Any) -> Split:
+    try:
+        train, validation = (np.arange(N)[np.asarray(rows)] for rows in pair)
+        usable = train.ndim == validation.ndim == 1 and len(train) and len(validation)
+    except (IndexError, TypeError, ValueError):
+        usable = False
+    if not usable:
+        raise ValueError(
+            "Each split in cv must be a pair (training rows, validation rows), with at least one "
+            f"row number below {N} on each side."
+        )
+    uses = np.bincount(train, minlength=N)
+    if uses[validation].any():
+        raise ValueError("A split in cv trains on some of its validation rows. Keep them apart.")
+    uses[validation] = 1
+    return Split(N, validation, None if (uses == 1).all() else train)
+
+
+def _check_folds(N: int, k: Any) -> None:
+    if not isinstance(k, Integral) or int(k) < 2:
+        raise ValueError(
+            f"cv must be a whole number of folds, 2 or more, or a splitter, not {k!r}."
+        )
+    if int(k) > N:
+        raise ValueError(
+            f"Cannot make {k} folds from {N} sample{'s' * (N != 1)}, because every fold needs a "
+            "row. Use fewer folds or more data."
+        )
+
+
+def _sizes(N: int, fractions: ArrayLike) -> Rows:
+    shares = as_vector(fractions, "fractions")
+    if shares.min() <= 0 or not np.isclose(shares.sum(), 1):
+        raise ValueError(f"fractions must be positive and add up to 1, not {shares.tolist()}.")
+    sizes = np.diff(np.rint(N * np.cumsum(shares) / shares.sum()).astype(np.intp), prepend=0)
+    if sizes.min() < 1:
+        raise ValueError(f"{N} rows leave one of the parts empty. Use fewer parts or more data.")
+    return sizes
