@@ -1,5 +1,10 @@
-"""What the estimators share: scikit-learn's input checks, with errors that name the column."""
+"""What the estimators share: input checks, with errors that name the column.
 
+scikit-learn's checks take longer than a small fit. So input that is plainly in order is accepted
+at once, and everything else goes to scikit-learn, which converts it or refuses it.
+"""
+
+import math
 from typing import Any
 
 import numpy as np
@@ -10,49 +15,99 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from coursekit.arrays import Matrix, Vector, as_vector
+from coursekit.blame import blame_features, blame_targets, refuse_disguised
 
 
 def regression_data(model: BaseEstimator, X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
     """Check the arguments of a regressor's `fit`. The arrays may be the caller's: never write."""
-    features, targets = _validated(model, X, y=y, y_numeric=True)
-    return features, as_vector(targets, "y")
+    features, targets = _training_data(model, X, y, numeric=True)
+    try:
+        return features, as_vector(targets, "y")
+    except ValueError:
+        blame_targets(y, numeric=True)
+        raise
 
 
 def classification_data(
     model: BaseEstimator, X: ArrayLike, y: ArrayLike
 ) -> tuple[Matrix, NDArray[np.intp]]:
     """Check the arguments of a classifier's `fit`, set `classes_`, and number the labels."""
-    features, labels = _validated(model, X, y=y)
-    check_classification_targets(labels)
-    model.classes_, codes = np.unique(labels, return_inverse=True)
-    return features, codes
+    features, labels = _training_data(model, X, y, numeric=False)
+    try:
+        classes = np.unique(labels)
+    except TypeError:
+        blame_targets(y, numeric=False)
+        raise ValueError(
+            "y mixes labels of different types. Use all text or all numbers."
+        ) from None
+    kind = classes.dtype.kind
+    discrete = kind in "biuU" or (kind == "f" and (classes == classes.round()).all())
+    if not discrete or 2 * len(classes) > len(labels):  # This may be a target for regression.
+        check_classification_targets(labels)
+    model.classes_ = classes
+    return features, np.searchsorted(classes, labels)
 
 
 def new_features(model: BaseEstimator, X: ArrayLike) -> Matrix:
     """Check the argument of `predict` against the features that the model was fitted to."""
     check_is_fitted(model)
+    features, names = _plain_features(X)
+    if (
+        features is not None
+        and features.shape[1] == getattr(model, "n_features_in_", None)
+        and names == list(getattr(model, "feature_names_in_", []))
+    ):
+        return features
     return _validated(model, X, reset=False)
 
 
+def _training_data(model: BaseEstimator, X: Any, y: Any, numeric: bool) -> tuple[Matrix, Any]:
+    features, names = _plain_features(X)
+    targets = np.asarray(y) if type(y) in (np.ndarray, pd.Series) else np.empty(0)
+    if features is None or targets.shape != (len(features),) or not _finite_numbers(targets):
+        return _validated(model, X, y=y, y_numeric=numeric)
+    model.n_features_in_ = features.shape[1]
+    vars(model).pop("feature_names_in_", None)
+    if names:
+        model.feature_names_in_ = np.array(names, dtype=object)
+    return features, targets
+
+
+def _plain_features(X: Any) -> tuple[Matrix | None, list[str]]:
+    """Return an array or table of finite numbers as floats, with its names; otherwise None."""
+    names = []
+    if type(X) is pd.DataFrame:
+        names = X.columns.tolist()
+        if not (X.columns.is_unique and all(type(name) is str for name in names)):
+            return None, []
+        if not all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in X.dtypes):
+            return None, []
+        X = X.to_numpy(dtype=float)
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and _finite_numbers(X):
+        return X.astype(float, copy=False), names
+    return None, []
+
+
+def _finite_numbers(array: np.ndarray) -> bool:
+    if array.dtype.kind != "f":
+        return array.dtype.kind in "biu"
+    # One NaN or inf spoils a sum, and a sum needs no second array.
+    with np.errstate(all="ignore"):
+        if array.flags.forc:
+            flat = array.ravel(order="K")
+            return math.isfinite(flat @ flat)
+        return math.isfinite(array.sum())
+
+
 def _validated(model: BaseEstimator, X: ArrayLike, **options: Any) -> Any:
+    refuse_disguised(X, "X")
+    refuse_disguised(options.get("y"), "y")
     try:
         return validate_data(model, X, dtype=np.float64, **options)
-    except ValueError:
-        if np.ndim(X) == 2:
-            _blame_a_column(pd.DataFrame(X))
+    except (TypeError, ValueError):
+        blame_features(X)
+        blame_targets(options.get("y"), options.get("y_numeric", False))
         raise
-
-
-def _blame_a_column(table: pd.DataFrame) -> None:
-    for name, column in table.items():
-        numbers = pd.to_numeric(column, errors="coerce").astype(complex)
-        for row in np.flatnonzero(~np.isfinite(numbers))[:1]:
-            value = column.iloc[row]
-            if isinstance(value, str):
-                problem = f"text ({value!r}). Drop the column, or encode it with pd.get_dummies."
-            else:
-                problem = f"{'NaN' if pd.isna(value) else value}. Drop that row, or fill it in."
-            raise ValueError(f"Column {name!r} of X, at position {row}, holds {problem}") from None
 
 
 class LinearModel(RegressorMixin, BaseEstimator):

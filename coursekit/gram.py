@@ -11,7 +11,7 @@ import numpy as np
 
 from coursekit.arrays import Matrix, Vector
 
-BLOCK = 1024  # Rows. A block stays in the processor's cache between its subtraction and its use.
+BLOCK = 512  # Rows. A block stays in the processor's cache between its subtraction and its use.
 
 
 class Gram(NamedTuple):

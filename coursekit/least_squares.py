@@ -51,31 +51,27 @@ def solve(X: Matrix, y: Vector, fit_intercept: bool = True) -> Solution:
 
 
 def by_normal_equations(X: Matrix, y: Vector, fit_intercept: bool) -> Solution | None:
-    """Solve X'Xw = X'y on standardised features, or return None if that would lose digits."""
+    """Solve X'Xw = X'y on centred, scaled features, or return None if that would lose digits."""
     N, d = X.shape
     if d + fit_intercept > N:
         return None
     XX, Xy, yy, x_mean, y_mean = centred_gram(X, y, fit_intercept)
     length = np.sqrt(XX.diagonal())
-    if not (length.min() > 1e-140 and length.max() < 1e140 and 1e-280 < yy < 1e280):
+    R, condition = _cholesky(XX / length / length[:, None])
+    if not (_in_range(length, yy) and _is_safe(condition, _rounding(N, x_mean, length))):
         return None
-    factor, condition = _cholesky(XX / length / length[:, None])
-    if not _is_safe(condition, _rounding(N, x_mean, length)):
-        return None
-    w = lapack.dpotrs(factor, Xy / length)[0] / length
+    w = _substitute(R, Xy / length) / length
     if condition > NO_CORRECTION:  # Fit the residuals, to win back what rounding took.
-        blocks = shifted_blocks(X, y, np.append(x_mean, y_mean))
-        weights = np.concatenate([[0], w, [-1]])
-        Xr = np.sum([(block @ weights) @ block for block in blocks], axis=0)[1:-1]
-        w -= lapack.dpotrs(factor, Xr / length)[0] / length
-    return Solution(np.concatenate([[y_mean - x_mean @ w], w]), d, [])
+        w -= _substitute(R, _times_residuals(X, y, w, x_mean, y_mean) / length) / length
+    intercept = y_mean - x_mean @ w
+    return Solution(np.concatenate([[intercept], w]), rank=d, dependent=[])
 
 
 def by_factorising(X: Matrix, y: Vector, fit_intercept: bool) -> Solution:
-    """Solve the problem by orthogonal factors, which never square the condition number."""
+    """Solve any problem, however ill conditioned or wide, and find its dependent columns."""
     N, d = X.shape
-    table, mean = _reduced(X, y, fit_intercept)
-    length = np.hypot.reduce(table[:, :d], axis=0)
+    table, mean = (_few_rows if d > N else _triangle)(X, y, fit_intercept)
+    length = _lengths(table[:, :d])
     rounding = _rounding(N, mean[:d], length)
     constant = ~(rounding < 1)
     length[constant], rounding[constant] = np.inf, 0
@@ -85,21 +81,39 @@ def by_factorising(X: Matrix, y: Vector, fit_intercept: bool) -> Solution:
     return Solution(np.concatenate([[mean[d] - mean[:d] @ w], w]), rank, dependent)
 
 
-def _reduced(X: Matrix, y: Vector, fit_intercept: bool) -> tuple[Matrix, Vector]:
-    """Return the centred (X, y) rotated into at most d + 1 rows, and the means.
+def _triangle(X: Matrix, y: Vector, fit_intercept: bool) -> tuple[Matrix, Vector]:
+    """Return the R of a QR factorisation of the centred (X, y), and the means.
 
-    A rotation keeps lengths, so every w has the same summed error on these rows as on all N.
+    Q keeps lengths, so every w has the same summed error on these d + 1 rows as on all N.
     """
     shift = rough_mean(X, y) if fit_intercept else np.zeros(X.shape[1] + 1)
     width = len(shift) + fit_intercept
-    R = np.empty((0, width))
+    R, panel = np.zeros((width, width), order="F"), min(width, 4 + width // 32)
     for block in shifted_blocks(X, y, shift):
-        stack = np.empty((len(R) + len(block), width), order="F")
-        stack[: len(R)], stack[len(R) :] = R, block[:, -width:]
-        R = lapack.dgeqrt(min(16, *stack.shape), stack, overwrite_a=True)[0][:width]
-        R[np.tri(*R.shape, -1, dtype=bool)] = 0  # LAPACK keeps Q there.
+        R = lapack.dtpqrt(0, panel, R, block[:, -width:], overwrite_a=True)[0]
     # With the ones as its first column, the factorisation finishes the centring.
     return (R[1:, 1:], shift + R[0, 1:] / R[0, 0]) if fit_intercept else (R, shift)
+
+
+def _few_rows(X: Matrix, y: Vector, fit_intercept: bool) -> tuple[Matrix, Vector]:
+    """Return the centred (X, y), less the one row that centring makes redundant, and the means."""
+    table = np.column_stack([X, y])
+    if not fit_intercept:
+        return table, np.zeros(table.shape[1])
+    first = table[0].copy()
+    table -= first
+    rest = table.mean(axis=0)
+    # This centres the rows and applies the reflection that turns the first of them into zeros.
+    table -= rest * (1 - 1 / (1 + len(X) ** 0.5))
+    return table[1:], first + rest
+
+
+def _lengths(A: Matrix) -> Vector:
+    """Return the length of each column, even where its square would overflow or vanish."""
+    length = np.sqrt(np.einsum("ij,ij->j", A, A))
+    extreme = (length < 1e-140) | (length > 1e140)
+    length[extreme] = np.hypot.reduce(A[:, extreme], axis=0, initial=0)
+    return length
 
 
 def _shortest(A: Matrix, b: Vector, rounding: Vector) -> tuple[Vector, int, list[int]]:
@@ -139,6 +153,23 @@ def _cholesky(G: Matrix) -> tuple[Matrix, float]:
     factor, failed = lapack.dpotrf(G)
     reciprocal = 0 if failed else lapack.dpocon(factor, lapack.dlange("1", G.T))[0]
     return factor, 1 / reciprocal if reciprocal > 0 else np.inf
+
+
+def _substitute(R: Matrix, b: Vector) -> Vector:
+    """Solve R'Rw = b by substituting forwards and then backwards."""
+    return lapack.dpotrs(R, b)[0]
+
+
+def _times_residuals(X: Matrix, y: Vector, w: Vector, x_mean: Vector, y_mean: float) -> Vector:
+    """Return X'(Xw − y) for the centred data."""
+    weights = np.concatenate([[0], w, [-1]])
+    blocks = shifted_blocks(X, y, np.append(x_mean, y_mean))
+    return np.sum([(block @ weights) @ block for block in blocks], axis=0)[1:-1]
+
+
+def _in_range(length: Vector, yy: float) -> bool:
+    """Say whether the sums of squares are clear of overflow and underflow."""
+    return bool(length.min() > 1e-140 and length.max() < 1e140 and 1e-280 < yy < 1e280)
 
 
 def _is_safe(condition: float, rounding: Vector) -> bool:

@@ -1,0 +1,170 @@
+"""The input checks that every estimator shares, and the errors that they give."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import DataConversionWarning, NotFittedError
+from sklearn.utils.validation import validate_data
+
+from coursekit.estimator import LinearModel, classification_data, new_features, regression_data
+
+ROWS, Y = [[1, 10], [2, 30], [4, 20], [8, 50]], [1, 0, 0, 1]
+TABLE = pd.DataFrame(ROWS, columns=["age", "dose"])
+
+
+class Regressor(LinearModel):
+    def fit(self, X, y):
+        regression_data(self, X, y)
+        return self
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.codes_ = classification_data(self, X, y)[1]
+        return self
+
+
+either = pytest.mark.parametrize("model", [Regressor, Classifier])
+FORMS = {
+    "lists": ROWS,
+    "integers": np.array(ROWS, dtype=np.int32),
+    "single precision": np.array(ROWS, dtype=np.float32),
+    "by columns": np.asfortranarray(ROWS, dtype=float),
+    "strided": np.repeat(np.array(ROWS, dtype=float), 2, axis=1)[:, ::2],
+    "objects": np.array(ROWS, dtype=object),
+    "squares overflow": np.array(ROWS) * 1e200,
+    "table": TABLE,
+    "unnamed table": pd.DataFrame(ROWS),
+    "nullable table": TABLE.astype("Int64"),
+    "table with booleans": TABLE.assign(old=TABLE["age"] > 3),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("targets", [list, np.array, pd.Series])
+def test_each_form_of_input_is_read_as_scikit_learn_reads_it(form, targets):
+    ours, theirs, X = Regressor(), Regressor(), FORMS[form]
+    features, y = regression_data(ours, X, targets(Y))
+    assert features.dtype == y.dtype == np.float64
+    assert_array_equal(features, validate_data(theirs, X, dtype=float))
+    assert_array_equal(y, Y)
+    assert_array_equal(new_features(ours, X), features)
+    assert vars(ours).keys() == vars(theirs).keys()
+    for name, value in vars(theirs).items():
+        assert_array_equal(getattr(ours, name), value, strict=True)
+
+
+def test_an_array_of_floats_is_not_copied():
+    X = np.array(ROWS, dtype=float)
+    assert regression_data(Regressor(), X, np.array(Y))[0] is X
+
+
+@either
+@pytest.mark.parametrize(
+    ("column", "problem"),
+    [
+        ([1, 2, "high", 4], r"text \('high'\).*get_dummies"),
+        (pd.Categorical(["1", "2", "high", "4"]), r"text \('high'\)"),
+        ([1, 2, np.nan, 4], "NaN. Drop that row"),
+        ([1, 2, -np.inf, 4], "-inf"),
+        (np.array([1, 2, None, 4], dtype=object), "(None|NaN)"),
+        (np.array([1, 2, pd.NA, 4], dtype=object), "<NA>, a missing value"),
+        (pd.array([1, 2, pd.NA, 4], dtype="Int64"), "<NA>, a missing value"),
+    ],
+)
+def test_a_bad_entry_is_traced_to_its_column_and_position(model, column, problem):
+    table = TABLE.assign(dose=column).set_axis([7, 5, 3, 1])
+    for X, name in [(table, "'dose'"), (table.to_numpy(), 1), (table.to_numpy().tolist(), 1)]:
+        with pytest.raises(ValueError, match=f"Column {name} of X, at position 2, holds"):
+            model().fit(X, np.array(Y))
+    with pytest.raises(ValueError, match=f"'dose' of X, at position 2, holds {problem}"):
+        new_features(model().fit(TABLE, Y), table)
+
+
+@pytest.mark.parametrize("columns", [["day"], ["age", "day"]])
+def test_dates_are_not_silently_counted_in_nanoseconds(columns):
+    table = TABLE.assign(day=pd.date_range("2020-01-01", periods=4))[columns]
+    with pytest.raises(ValueError, match="Column 'day' of X.*a date"):
+        Regressor().fit(table, Y)
+
+
+@either
+@pytest.mark.parametrize("missing", [np.nan, None, pd.NA])
+@pytest.mark.parametrize("targets", [list, np.array, pd.Series])
+def test_a_missing_target_is_traced_to_its_position(model, missing, targets):
+    with pytest.raises(ValueError, match="y, at position 2, holds .*NaN"):
+        model().fit(TABLE, targets([1, 0, missing, 1]))
+
+
+@pytest.mark.parametrize("missing", [np.nan, None, pd.NA])
+@pytest.mark.parametrize("targets", [list, pd.Series])
+def test_a_missing_label_does_not_become_a_class(missing, targets):
+    with pytest.raises(ValueError, match="y, at position 2, holds .*NaN"):
+        Classifier().fit(TABLE, targets(["no", "yes", missing, "no"]))
+
+
+@pytest.mark.parametrize("targets", [list, np.array, pd.Series])
+def test_a_regressor_refuses_words_as_targets(targets):
+    with pytest.raises(ValueError, match=r"y, at position 0, holds text \('no'\).*classifier"):
+        Regressor().fit(TABLE, targets(["no", "yes", "yes", "no"]))
+
+
+@either
+@pytest.mark.parametrize(
+    ("X", "y", "message"),
+    [
+        ([[1, 2], [3, 4], [5], [6, 7]], Y, "Row 2 of X has length 1, but row 0 has length 2"),
+        (np.arange(4.0), Y, "Reshape your data"),
+        (np.empty((0, 2)), [], "0 sample"),
+        (np.array(ROWS), np.ones(3), "inconsistent numbers of samples"),
+        (np.array(ROWS), np.ones((4, 2)), "1d array"),
+        (np.array(ROWS), None, "requires y"),
+        (np.array(ROWS) * 1j, Y, "Complex"),
+        (np.ma.masked_equal(ROWS, 30), Y, "X has masked entries"),
+    ],
+)
+def test_data_of_the_wrong_form_are_refused(model, X, y, message):
+    with pytest.raises(ValueError, match=message):
+        model().fit(X, y)
+
+
+def test_sparse_features_are_refused_with_the_cure():
+    with pytest.raises(TypeError, match="toarray"):
+        Regressor().fit(sparse.csr_array(ROWS), Y)
+
+
+@pytest.mark.parametrize("y", [np.reshape(Y, (4, 1)), pd.DataFrame({"y": Y})])
+def test_a_column_of_targets_is_flattened_before_it_can_broadcast(y):
+    with pytest.warns(DataConversionWarning):
+        assert_array_equal(regression_data(Regressor(), TABLE, y)[1], Y)
+
+
+@pytest.mark.parametrize("pair", [(0, 1), (-1, 1), (1.0, 2.0), (False, True), ("no", "yes")])
+@pytest.mark.parametrize("targets", [list, np.array, pd.Series, pd.Categorical])
+def test_labels_are_numbered_in_sorted_order(pair, targets):
+    model = Classifier().fit(TABLE, targets([pair[k] for k in Y]))
+    assert (tuple(model.classes_), model.codes_.tolist()) == (pair, Y)
+
+
+def test_a_classifier_refuses_measurements_and_mixed_labels():
+    with pytest.raises(ValueError, match="continuous"):
+        Classifier().fit(TABLE, np.array([0.5, 0.5, 1.5, 1.5]))
+    with pytest.raises(ValueError, match="mixes labels"):
+        Classifier().fit(TABLE, pd.Series([0, "yes", 0, "yes"]))
+
+
+def test_new_features_must_match_the_fitted_ones():
+    with pytest.raises(NotFittedError):
+        Regressor().predict(TABLE)
+    model = Regressor().fit(TABLE, np.array(Y))
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(TABLE[["dose", "age"]])
+    with pytest.warns(UserWarning, match="feature names"):
+        new_features(model, np.array(ROWS))
+    model.fit(np.array(ROWS), np.array(Y))
+    assert not hasattr(model, "feature_names_in_")
+    with pytest.raises(ValueError, match="expecting 2 features"):
+        model.predict(np.ones((1, 3)))
