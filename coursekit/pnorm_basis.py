@@ -1,0 +1,80 @@
+"""Orthonormal columns that span the same models as the features.
+
+A p-norm fit depends on the features only through the predictions that they can make. In an
+orthonormal basis neither their units nor their correlations can slow a solver or mislead it.
+"""
+
+import numpy as np
+from scipy import linalg
+
+from coursekit.arrays import Matrix, Vector
+
+EPSILON = float(np.finfo(float).eps)
+BLOCK = 2048  # Rows handled at once: few enough to stay in the processor's cache.
+
+
+def orthonormal_basis(X: Matrix, fit_intercept: bool) -> tuple[Matrix, Matrix]:
+    """Return Q with orthonormal columns, and T such that the weights Tv predict Qv.
+
+    The first row of T is the intercept. A column of X that the others can replace gets a row of
+    zeros.
+    """
+    N, d = X.shape
+    size = np.maximum(X.max(axis=0), -X.min(axis=0))
+    # Dividing by a power of two is exact, and no square can overflow afterwards.
+    size = np.ldexp(0.5, np.frexp(size)[1])
+    Q = np.empty((N, d + 1))
+    Q[:, 0] = float(fit_intercept)
+    np.divide(X, size, out=Q[:, 1:])
+    mean = Q[:, 0] @ Q / N
+    mean[0] = 0
+    Q -= mean
+    T = _whitening(Q)
+    for rows in _blocks(N):
+        Q[rows, : T.shape[1]] = Q[rows] @ T
+    T[0] -= mean @ T
+    T[1:] /= size[:, None]
+    return Q[:, : T.shape[1]], T
+
+
+def _whitening(A: Matrix) -> Matrix:
+    """Return T such that AT has orthonormal columns. The entries of A are rounded at about 1."""
+    N, d = A.shape
+    rounding = 8 * EPSILON * np.sqrt(N * d)
+    if d <= N:
+        gram = A.T @ A
+        lengths = np.sqrt(gram.diagonal())
+        kept = np.flatnonzero(lengths > rounding)
+        lengths = lengths[kept]
+        values, vectors = np.linalg.eigh(gram[np.ix_(kept, kept)] / np.outer(lengths, lengths))
+        if (values > 1e-6).all() and (lengths > 1e4 * rounding).all():
+            T = np.zeros((d, len(kept)))
+            T[kept] = vectors / np.sqrt(values) / lengths[:, None]
+            return T
+    # The Gram matrix squares the condition number, so it cannot tell what is nearly dependent.
+    R, order = linalg.qr(weighted_triangle(A, np.ones(N)), mode="r", pivoting=True)
+    rank = int((np.abs(R.diagonal()) > rounding).sum())
+    T = np.zeros((d, rank))
+    T[order[:rank]] = linalg.solve_triangular(R[:rank, :rank], np.eye(rank))
+    return T
+
+
+def weighted_gram(Q: Matrix, h: Vector) -> Matrix:
+    """Return Q' diag(h) Q for h ≥ 0, without a second copy of Q."""
+    gram = np.zeros((Q.shape[1], Q.shape[1]))
+    for rows in _blocks(len(Q)):
+        block = Q[rows] * np.sqrt(h[rows, None])
+        gram += block.T @ block
+    return gram
+
+
+def weighted_triangle(Q: Matrix, h: Vector) -> Matrix:
+    """Return a triangular R with R'R = Q' diag(h) Q, without forming that product."""
+    R = np.empty((0, Q.shape[1]))
+    for rows in _blocks(len(Q)):
+        R = np.linalg.qr(np.vstack([R, Q[rows] * np.sqrt(h[rows, None])]), mode="r")
+    return R
+
+
+def _blocks(N: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, N, BLOCK)]
