@@ -8,7 +8,7 @@ import math
 from numbers import Real
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from coursekit.arrays import Matrix, Vector, as_data, as_matrix, as_vector
 
@@ -75,6 +75,31 @@ def hessian(X: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Matrix:
     X = as_matrix(X, "X")
     w = _weights(X, w, lam)
     return curvature(X, X @ w) + np.diag(2 * lam * (np.arange(len(w)) > 0))
+
+
+def class_probabilities(scores: Vector | Matrix) -> Matrix:
+    """Return a row that sums to 1 from each binary score, or each row of one-versus-rest scores.
+
+    >>> class_probabilities(np.array([[0.0, 0.0, -800.0]]))
+    array([[0.5, 0.5, 0. ]])
+    """
+    if scores.ndim == 1:
+        return np.column_stack([sigmoid(-scores), sigmoid(scores)])
+    logs = -softplus(-scores)  # Logarithms, because far from the data every σ(t) may round to 0.
+    shares = np.exp(logs - logs.max(axis=1, keepdims=True))
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def confusion_matrix(y: ArrayLike, predictions: ArrayLike) -> NDArray[np.intp]:
+    """Count the samples by true label, 0 or 1, in rows and by predicted label in columns.
+
+    >>> confusion_matrix([0, 0, 1], [0, 1, 1]).tolist()
+    [[1, 1], [0, 1]]
+    """
+    truth, guess = signs(as_vector(y, "y")), signs(as_vector(predictions, "predictions"))
+    if len(truth) != len(guess):
+        raise ValueError(f"There are {len(truth)} labels but {len(guess)} predictions.")
+    return np.bincount(2 * (truth > 0) + (guess > 0), minlength=4).reshape(2, 2)
 
 
 def residuals(scores: Vector, s: Vector) -> Vector:
