@@ -1,0 +1,257 @@
+"""The fast search: sum g and h in each bin, then sweep the bins instead of the samples.
+
+A node's histogram has shape (features, bins, 2). Each thread keeps its own share of the rows from
+root to leaf, and the threads' histograms are added. `round_for_sums` makes every such sum exact.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coursekit.arrays import Matrix, Vector
+from coursekit.trees.binning import Binned
+from coursekit.trees.growing import Level, Rules, add_leaf_scores, make_leaf, most_nodes, partition
+from coursekit.trees.kernels import add_pair, kernel, summing_kernel
+from coursekit.trees.splitting import CLEARLY, between, gain
+from coursekit.trees.threads import Team
+from coursekit.trees.tree import NODE, Tree
+
+LEVEL_BYTES = 1_500_000  # A wider level is searched in parts, to bound the memory of deep trees.
+
+
+@summing_kernel
+def magnitude(values: Vector) -> float:
+    """Return the sum of the absolute values."""
+    total = 0.0
+    for i in range(len(values)):
+        total += abs(values[i])
+    return total
+
+
+@kernel
+def round_for_sums(values: Vector, total: float, positive: bool, rounded: Vector) -> None:
+    """Round to multiples of a power of two near 10⁻¹⁵ × `total`, the `magnitude` of the values.
+
+    Every sum of the results fits in a float's 53 bits, so it is exact in whatever order it is
+    taken. Hence threads cannot change a tree, tied gains are truly equal, and subtracting
+    histograms leaves an empty bin at exactly 0. With `positive`, no value rounds down to 0.
+    """
+    unit = math.ldexp(1.0, math.frexp(max(total, 1e-280))[1] - 51)
+    per_unit, floor = 1 / unit, 1.0 if positive else -np.inf
+    for i in range(len(values)):
+        rounded[i] = max(np.rint(values[i] * per_unit), floor) * unit
+
+
+@kernel
+def build_histogram(rows: NDArray, bins: NDArray, g: Vector, h: Vector, sums: NDArray) -> None:
+    """Set sums[j, b] to (G, H) of the rows whose feature j falls in bin b."""
+    sums.ravel()[:] = 0.0
+    width = sums.shape[1]
+    for i in rows:
+        g_i, h_i = g[i], h[i]
+        for j in range(bins.shape[1]):
+            add_pair(sums, j * width + bins[i, j], g_i, h_i)
+
+
+@kernel
+def sweep_bins(
+    sums: Matrix, G: float, H: float, lam: float, least: float, best: float
+) -> tuple[float, int, float, float]:
+    """Return the gain, last left bin, G_L and H_L of one feature's best split, if over `best`."""
+    found = best, -1, 0.0, 0.0
+    G_L = H_L = 0.0
+    for b in range(len(sums) - 1):
+        G_L += sums[b, 0]
+        H_L += sums[b, 1]
+        candidate = gain(G_L, H_L, G - G_L, H - H_L, lam)
+        if candidate > found[0] * CLEARLY and min(H_L, H - H_L) >= least:
+            found = candidate, b, G_L, H_L
+    return found
+
+
+class Share(NamedTuple):
+    """One thread's rows. Node k owns `rows[start:stop]`, where `spans[k]` holds the two."""
+
+    number: int
+    rows: NDArray[np.uint32]
+    spans: NDArray[np.int32]
+    spare: NDArray[np.uint32]
+
+
+class HistogramSearch:
+    """The search for one tree, on g and h that have been through `round_for_sums`."""
+
+    def __init__(
+        self,
+        data: Binned,
+        g: Vector,
+        h: Vector,
+        rules: Rules,
+        team: Team,
+        chosen: NDArray[np.bool_] | None = None,
+        features: NDArray[np.intp] | None = None,
+    ) -> None:
+        self.data, self.g, self.h, self.rules, self.team = data, g, h, rules, team
+        self.features = np.arange(len(data.low)) if features is None else features
+        if chosen is None:
+            rows = np.arange(len(g), dtype=np.uint32)
+        else:
+            rows = np.flatnonzero(chosen).astype(np.uint32)
+        size, spare = most_nodes(len(rows), rules.max_depth), np.empty_like(rows)
+        self.nodes, self.G = np.empty(size, NODE), np.empty((size, 1))
+        self.shares = [
+            Share(number, rows[part], np.empty((size, 2), np.int32), spare[part])
+            for number, part in enumerate(team.shares(len(rows)))
+        ]
+        self.shape = len(data.low), max(data.n_bins.tolist()), 2
+
+    def root(self) -> Level:
+        parts = np.empty((self.team.size, *self.shape))
+
+        def build(share: Share) -> None:
+            share.spans[0] = 0, len(share.rows)
+            build_histogram(share.rows, self.data.by_row, self.g, self.h, parts[share.number])
+
+        self.team.map(build, self.shares)
+        _open_root(self.nodes, self.G, parts)
+        return Level(0, 0, 1, parts[:1])
+
+    def split(self, level: Level, size: int) -> int:
+        bins = self.data.low, self.data.high, self.data.n_bins, self.features
+        limits = self.rules.lam, self.rules.min_child_weight
+        return _split(self.nodes, self.G, level.first, size, level.histograms, *bins, *limits)
+
+    def divide(self, level: Level, children: Level) -> list[Level]:
+        depth, first, last, _ = children
+        pairs = 0 if depth == self.rules.max_depth else (last - first) // 2
+        parts = np.empty((self.team.size, pairs, *self.shape))
+        data = self.data.by_row, self.data.by_column, self.data.low, self.g, self.h
+
+        def divide_share(share: Share) -> None:
+            mine = share.rows, share.spans, share.spare, parts[share.number]
+            _divide(self.nodes, level.first, level.last, *data, *mine)
+
+        self.team.map(divide_share, self.shares)
+        if not pairs:
+            return []
+        sums = np.empty((2 * pairs, *self.shape))
+        _subtract(self.nodes, level.first, level.histograms, parts, sums)
+        step = max(LEVEL_BYTES * len(sums) // sums.nbytes, 1)
+        return [
+            Level(depth, k, min(k + step, last), sums[k - first : k - first + step])
+            for k in range(first, last, step)
+        ]
+
+    def add_scores(self, tree: Tree, kept: NDArray, total: Vector) -> None:
+        """Add the finished tree's scores to `total`, at the rows that it was grown on."""
+        for share in self.shares:
+            add_leaf_scores(tree.nodes, tree.scores, kept, share.spans, share.rows, total)
+
+
+@kernel
+def _open_root(nodes: NDArray, G: Matrix, parts: NDArray) -> None:
+    """Add the threads' histograms into the first, and start the root as a leaf."""
+    for thread in range(1, len(parts)):
+        total, part = parts[0].ravel(), parts[thread].ravel()
+        for b in range(len(total)):
+            total[b] += part[b]
+    make_leaf(nodes, np.intp(0))
+    G[0, 0] = nodes[0].H = 0.0
+    for b in range(parts.shape[2]):
+        G[0, 0] += parts[0, 0, b, 0]
+        nodes[0].H += parts[0, 0, b, 1]
+
+
+@kernel
+def _split(
+    nodes: NDArray,
+    G: Matrix,
+    first: int,
+    size: int,
+    histograms: NDArray,
+    low: Matrix,
+    high: Matrix,
+    n_bins: NDArray,
+    features: NDArray,
+    lam: float,
+    least: float,
+) -> int:
+    for k in range(first, first + len(histograms)):
+        node, sums = nodes[k], histograms[k - first]
+        if node.H < 2 * least:
+            continue
+        for j in features:
+            best, b, G_L, H_L = sweep_bins(
+                sums[j, : n_bins[j]], G[k, 0], node.H, lam, least, node.gain
+            )
+            if b >= 0:
+                following = b + 1
+                while sums[j, following, 1] == 0:
+                    following += 1
+                threshold = between(high[j, b], low[j, following])
+                node.left, node.feature, node.threshold, node.gain = size, j, threshold, best
+                G[size, 0], G[size + 1, 0] = G_L, G[k, 0] - G_L
+                nodes[size].H, nodes[size + 1].H = H_L, node.H - H_L
+        if node.left != k:
+            make_leaf(nodes, size)
+            make_leaf(nodes, size + 1)
+            size += 2
+    return size
+
+
+@kernel
+def _lighter_side(nodes: NDArray, left: int) -> int:
+    return int(nodes[left + 1].H < nodes[left].H)
+
+
+@kernel
+def _divide(
+    nodes: NDArray,
+    first: int,
+    last: int,
+    by_row: NDArray,
+    by_column: NDArray,
+    low: Matrix,
+    g: Vector,
+    h: Vector,
+    rows: NDArray,
+    spans: NDArray,
+    spare: NDArray,
+    lighter: NDArray,
+) -> None:
+    """Divide one thread's rows. Unless `lighter` is empty, build each lighter child's histogram."""
+    pair = 0
+    for k in range(first, last):
+        node, left = nodes[k], np.intp(nodes[k].left)
+        if left != k:
+            start, stop, cut = np.intp(spans[k, 0]), np.intp(spans[k, 1]), 0
+            while low[node.feature, cut] < node.threshold:
+                cut += 1
+            middle = start + partition(rows, start, stop, by_column[node.feature], cut, spare)
+            spans[left, 0], spans[left, 1] = start, middle
+            spans[left + 1, 0], spans[left + 1, 1] = middle, stop
+            if len(lighter):
+                child = left + _lighter_side(nodes, left)
+                mine = rows[spans[child, 0] : spans[child, 1]]
+                build_histogram(mine, by_row, g, h, lighter[pair])
+                pair += 1
+
+
+@kernel
+def _subtract(nodes: NDArray, first: int, parents: NDArray, parts: NDArray, sums: NDArray) -> None:
+    """Fill in the children's histograms. The heavier child's is the parent's less the lighter's."""
+    pair = 0
+    for k in range(first, first + len(parents)):
+        if nodes[k].left != k:
+            side = _lighter_side(nodes, np.intp(nodes[k].left))
+            light, heavy = sums[2 * pair + side].ravel(), sums[2 * pair + 1 - side].ravel()
+            parent = parents[k - first].ravel()
+            for thread in range(len(parts)):
+                part = parts[thread, pair].ravel()
+                for b in range(len(light)):
+                    light[b] = light[b] + part[b] if thread else part[b]
+            for b in range(len(light)):
+                heavy[b] = parent[b] - light[b]
+            pair += 1

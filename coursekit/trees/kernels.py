@@ -1,0 +1,56 @@
+"""How the loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+from numpy.typing import ArrayLike
+
+from coursekit.arrays import Matrix
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile `function` on first use, and keep the machine code on disk if there is a place.
+
+    A kernel starts no threads and keeps no state, so any thread or forked process may call it.
+    numba's own `parallel=True` would not be safe there.
+    """
+    options |= {"nogil": True, "error_model": "numpy"}
+    try:
+        return numba.njit(function, cache=True, **options)
+    except RuntimeError:  # Neither the package's folder nor the user's cache can be written to.
+        return numba.njit(function, **options)
+
+
+def summing_kernel(function: Callable[..., Any]) -> Any:
+    """Compile a kernel that may add its terms in any order, and so several at a time."""
+    return kernel(function, fastmath={"reassoc"})
+
+
+def frozen(values: ArrayLike) -> Matrix:
+    """Return a read-only view, row by row. numba would compile afresh for each other layout."""
+    view = np.ascontiguousarray(values, dtype=np.float64).view()
+    view.flags.writeable = False
+    return view
+
+
+@intrinsic
+def add_pair(_context: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+    """In a kernel, do `array.flat[2 * index] += first` and the next entry `+= second` at once.
+
+    Building histograms is mostly this, and numba does not find the paired instruction by itself.
+    """
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        pair = ir.VectorType(ir.DoubleType(), 2)
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        place = builder.gep(builder.bitcast(data, pair.as_pointer()), [arguments[1]])
+        terms = ir.Constant(pair, None)
+        for lane in range(2):
+            terms = builder.insert_element(terms, arguments[2 + lane], ir.IntType(32)(lane))
+        builder.store(builder.fadd(builder.load(place, align=8), terms), place, align=8)
+
+    return numba.void(array, numba.intp, numba.float64, numba.float64), emit
