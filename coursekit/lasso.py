@@ -6,11 +6,10 @@ path of the weights is made of straight pieces, which we follow from large λ do
 """
 
 import warnings
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack, qr_delete, qr_insert
+from scipy.linalg import blas, qr_delete, qr_insert
 
 from coursekit.arrays import Matrix, Vector, as_data
 from coursekit.condensed import ROUNDING, condense
@@ -45,30 +44,31 @@ def lam_max(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> float:
 
 def lasso_slopes(A: Matrix, z: Vector, lams: Vector) -> Matrix:
     """Return, for each λ > 0, the w that minimises ½‖Aw − z‖² + λ Σ|w_j|."""
-    slopes, waiting = np.zeros((len(lams), A.shape[1])), np.ones(len(lams), dtype=bool)
-    active, lam = ActiveSet(A, z), np.inf
-    # A path has about one bend a column. The limit only keeps rounding from causing a cycle.
-    for _ in range(200 * min(A.shape) + 200):
-        piece = active.piece(lam)
-        lam = piece.end
-        (here,) = np.nonzero(waiting & (lams >= lam))
-        if len(here):
-            slopes[here[:, None], active.columns] = active.weights(lams[here])
-            waiting[here] = False
-            if not waiting.any():
-                break
-        active.toggle(piece.column, piece.sign)
-    _verify(A, z, lams, slopes)
+    slopes = _interpolate(*bends(A, z, lams.min()), lams)
+    # At a bend, or after a tie, an active weight may be 0 up to rounding.
+    lengths = np.linalg.norm(A, axis=0)
+    slopes[np.abs(slopes) * lengths <= ROUNDING * np.linalg.norm(z)] = 0
+    _verify(A, z, lams, slopes, lengths)
     return slopes
 
 
-@dataclass(frozen=True)
-class Piece:
-    """A straight piece of the path ends at λ = `end`, where `column` leaves or takes `sign`."""
-
-    end: float
-    column: int
-    sign: float
+def bends(A: Matrix, z: Vector, lowest: float) -> tuple[Vector, Matrix]:
+    """Follow the path down to λ = `lowest`, and return λ and the weights at each bend."""
+    active, lam, lams, weights = ActiveSet(A, z), np.inf, [], []
+    # A path has about one bend a column. The limit only keeps rounding from causing a cycle.
+    for _ in range(200 * min(A.shape) + 200):
+        lam, column, sign = active.next_bend(lam)
+        # At a bend, the weights come from the set without that column, so its 0 is exact.
+        leaves = lam > lowest and active.signs[column] != 0
+        if leaves:
+            active.drop(column)
+        lams.append(max(lam, lowest))
+        weights.append(active.weights(lams[-1]))
+        if lam <= lowest:
+            break
+        if not leaves:
+            active.add(column, sign)
+    return np.array(lams), np.array(weights)
 
 
 class ActiveSet:
@@ -79,62 +79,73 @@ class ActiveSet:
 
     def __init__(self, A: Matrix, z: Vector) -> None:
         self.A, self.z = A, z
-        self.columns = np.zeros(0, dtype=int)
-        self.signs = np.zeros(A.shape[1])
+        self.columns, self.signs = np.zeros(0, dtype=int), np.zeros(A.shape[1])
         self.Q, self.R = np.eye(len(A), order="F"), np.zeros((len(A), 0), order="F")
-        self.lengths, self.noise = np.linalg.norm(A, axis=0), ROUNDING * np.linalg.norm(z)
+        self.noise = ROUNDING * np.linalg.norm(A, axis=0) * np.linalg.norm(z)
         self._refresh()
 
-    def weights(self, lams: Vector) -> Matrix:
-        """Return the weights of the active columns, one row for each λ on this piece."""
-        targets = self.Qz[: len(self.t), None] - np.outer(self.t, lams)
-        w = self._solve(targets).T
-        # At the end of a piece, or after a tie, an active weight may be 0 up to rounding.
-        effect = w * (self.signs * self.lengths)[self.columns]
-        return np.where(effect > self.noise, w, 0)
+    def weights(self, lam: float) -> Vector:
+        """Return all the weights, at a λ on the present piece of the path."""
+        w = np.zeros(len(self.signs))
+        w[self.columns] = self._solve(self.Qz[: len(self.t)] - lam * self.t)
+        return w
 
-    def piece(self, lam: float) -> Piece:
-        """Find the next bend at or below `lam`: a weight reaches 0, or a pull reaches ±λ."""
+    def next_bend(self, lam: float) -> tuple[float, int, float]:
+        """Return where, from `lam` down, a weight reaches 0 or a pull ±λ; its column; the sign."""
         k, s = len(self.t), self.signs[self.columns]
         # Along the piece, the active weights are u − λv and the pulls are p + λq.
         u, v = self._solve(self.Qz[:k]), self._solve(self.t)
         p, q = self.Q[:, k:] @ self.Qz[k:] @ self.A, self.Q[:, :k] @ self.t @ self.A
         # Only what would be wrong at λ = 0 goes wrong on the way there. A column that depends on
         # the active ones has p = 0, so it never enters and R stays invertible.
-        excess, rate = np.abs(p), 1 - np.sign(p) * q
-        excess[excess <= self.noise * self.lengths] = 0
-        excess[self.columns], rate[self.columns] = np.maximum(-s * u, 0), -s * v
-        ends = np.where(excess > 0, np.inf, 0)
-        np.divide(excess, rate, out=ends, where=rate > 0)
+        direction = np.sign(p) * (np.abs(p) > self.noise)
+        excess, rate = direction * p, 1 - direction * q
+        excess[self.columns], rate[self.columns] = -s * u, -s * v
+        ends = np.divide(excess, rate, out=np.where(excess > 0, lam, 0), where=rate > 0)
+        np.minimum(ends, lam, out=ends)
         # Ties go to the first column, a rule under which they cannot cycle.
-        j = int(np.argmax(ends >= min(ends.max(), lam) * (1 - ROUNDING)))
-        return Piece(min(ends[j], lam) * (1 - ROUNDING), j, np.sign(p[j]))
+        j = int((ends >= max(ends.max(), 0) * (1 - ROUNDING)).argmax())
+        return ends[j], j, direction[j]
 
-    def toggle(self, j: int, sign: float) -> None:
-        """Drop column j if it is active, and otherwise add it with `sign`."""
-        if self.signs[j]:
-            place = int(np.argmax(self.columns == j))
-            self.Q, self.R = qr_delete(self.Q, self.R, place, 1, "col", True, False)
-            self.columns, self.signs[j] = np.delete(self.columns, place), 0
-        else:
-            place, column = len(self.columns), self.A[:, j]
-            self.Q, self.R = qr_insert(self.Q, self.R, column, place, "col", check_finite=False)
-            self.columns, self.signs[j] = np.append(self.columns, j), sign
+    def add(self, j: int, sign: float) -> None:
+        """Let the weight of column j move away from 0, with this sign."""
+        place, column = len(self.columns), self.A[:, j].copy()
+        self.Q, self.R = qr_insert(
+            self.Q, self.R, column, place, "col", overwrite_qru=True, check_finite=False
+        )
+        self.columns, self.signs[j] = np.concatenate([self.columns, [j]]), sign
+        self._refresh()
+
+    def drop(self, j: int) -> None:
+        """Hold the weight of column j at 0."""
+        place = int((self.columns == j).argmax())
+        self.Q, self.R = qr_delete(
+            self.Q, self.R, place, 1, "col", overwrite_qr=True, check_finite=False
+        )
+        self.columns, self.signs[j] = self.columns[self.columns != j], 0
         self._refresh()
 
     def _refresh(self) -> None:
-        self.Qz = self.z @ self.Q
+        self.Qz, self.triangle = self.z @ self.Q, np.asfortranarray(self.R[: len(self.columns)])
         self.t = self._solve(self.signs[self.columns], transposed=True)
 
-    def _solve(self, b: Matrix, transposed: bool = False) -> Matrix:
-        return lapack.dtrtrs(self.R[: len(b)], b, trans=transposed)[0] if len(b) else b
+    def _solve(self, b: Vector, transposed: bool = False) -> Vector:
+        return blas.dtrsv(self.triangle, b, trans=transposed) if len(b) else b
 
 
-def _verify(A: Matrix, z: Vector, lams: Vector, slopes: Matrix) -> None:
+def _interpolate(knots: Vector, weights: Matrix, lams: Vector) -> Matrix:
+    """Join the weights at the falling `knots` by straight lines, and read them off at `lams`."""
+    below = np.minimum(np.searchsorted(-knots, -lams), len(knots) - 1)
+    above = np.maximum(below - 1, 0)
+    width = knots[above] - knots[below]
+    share = np.divide(lams - knots[below], width, out=np.zeros(len(lams)), where=width > 0)
+    return share[:, None] * weights[above] + (1 - share[:, None]) * weights[below]
+
+
+def _verify(A: Matrix, z: Vector, lams: Vector, slopes: Matrix, lengths: Vector) -> None:
     pulls, lam = (z - slopes @ A.T) @ A, lams[:, None]
     errors = np.where(slopes == 0, np.abs(pulls) - lam, np.abs(pulls - lam * np.sign(slopes)))
     # The weights are themselves rounded, which leaves the pulls uncertain by this much.
-    lengths = np.linalg.norm(A, axis=0)
     doubt = np.finfo(float).eps * (np.abs(slopes) @ lengths) * lengths.max()
     missed = ~(errors.max(axis=1) + doubt <= TOLERANCE * np.abs(z @ A).max())
     if missed.any():
