@@ -45,8 +45,7 @@ def solve(X: Matrix, y: Vector, fit_intercept: bool = True) -> Solution:
     """Solve the least-squares problem for arrays that have been checked."""
     with np.errstate(all="ignore"):  # Squares may overflow or vanish, and then we avoid them.
         solution = by_normal_equations(X, y, fit_intercept) or by_factorising(X, y, fit_intercept)
-    if not np.isfinite(solution.w).all():
-        raise ValueError("The weights are too large for floating point. Rescale X or y.")
+    _refuse_overflow(solution.w, "The weights")
     return solution
 
 
@@ -72,6 +71,7 @@ def by_factorising(X: Matrix, y: Vector, fit_intercept: bool) -> Solution:
     N, d = X.shape
     table, mean = (_few_rows if d > N else _triangle)(X, y, fit_intercept)
     length = _lengths(table[:, :d])
+    _refuse_overflow(length, "The features")
     rounding = _rounding(N, mean[:d], length)
     constant = ~(rounding < 1)
     length[constant], rounding[constant] = np.inf, 0
@@ -165,6 +165,11 @@ def _times_residuals(X: Matrix, y: Vector, w: Vector, x_mean: Vector, y_mean: fl
     weights = np.concatenate([[0], w, [-1]])
     blocks = shifted_blocks(X, y, np.append(x_mean, y_mean))
     return np.sum([(block @ weights) @ block for block in blocks], axis=0)[1:-1]
+
+
+def _refuse_overflow(values: Vector, name: str) -> None:
+    if not np.isfinite(values).all():
+        raise ValueError(f"{name} are too large for floating point. Rescale X or y.")
 
 
 def _in_range(length: Vector, yy: float) -> bool:
