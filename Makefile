@@ -55,6 +55,7 @@ pins: .venv/uv ## Pin the newest versions in constraints.txt
 
 .venv/course: .venv/uv pyproject.toml constraints.txt
 	$(INSTALL) -e .
+	$(BIN)/python -m coursekit.commands.warm
 	@touch $@
 
 .venv/dev: .venv/course

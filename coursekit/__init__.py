@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _EXPORTS = {
-    "calculus": ["stationary_points"],
+    "stationary": ["stationary_points"],
     "quadratics": ["definiteness"],
     "finite_differences": ["check_gradient"],
     "descent": ["gradient_descent"],

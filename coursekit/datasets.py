@@ -4,13 +4,18 @@ from importlib.resources import files
 
 import pandas as pd
 
-_IN_SCIKIT_LEARN = ("breast_cancer", "diabetes")
-
-
-def dataset_names() -> list[str]:
-    """Return the names that `load_dataset` takes."""
-    shipped = [f.name[:-4] for f in files("coursekit.data").iterdir() if f.name.endswith(".csv")]
-    return sorted([*shipped, *_IN_SCIKIT_LEARN])
+SHAPES = {
+    "auto": (392, 9),
+    "bikeshare": (8645, 15),
+    "breast_cancer": (569, 31),
+    "coal": (191, 1),
+    "concrete": (1030, 9),
+    "diabetes": (442, 11),
+    "longley": (16, 7),
+    "penguins": (344, 8),
+    "sonic_wind": (36000, 3),
+    "stackloss": (21, 4),
+}
 
 
 def load_dataset(name: str) -> pd.DataFrame:
@@ -19,11 +24,9 @@ def load_dataset(name: str) -> pd.DataFrame:
     >>> load_dataset("auto").shape
     (392, 9)
     """
-    if name not in dataset_names():
-        raise ValueError(
-            f"There is no data set {name!r}. Choose from {', '.join(dataset_names())}."
-        )
-    if name in _IN_SCIKIT_LEARN:
+    if name not in SHAPES:
+        raise ValueError(f"There is no data set {name!r}. Choose from {', '.join(SHAPES)}.")
+    if name in ("breast_cancer", "diabetes"):
         from sklearn.datasets import load_breast_cancer, load_diabetes
 
         if name == "diabetes":

@@ -103,7 +103,8 @@ def save_frames(folder: str, ends_only: bool) -> None:
             for i in (0, size - 1) if ends_only else range(size):
                 figure.paint(**{name: i})
                 file = Path(folder, f"{figure.model_id}-{k}-{i}.webp")
-                pixels(figure.canvas.fig).convert("RGB").save(file, quality=60, method=2)
+                frame = pixels(figure.canvas.fig).convert("RGB")
+                frame.save(file, quality=50, method=2)
         described[figure.model_id] = [
             {"label": c.label, "captions": c.captions, "start": c.start} for _, c in controls
         ]

@@ -1,6 +1,7 @@
 """The `coursekit` command."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -37,6 +38,10 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line."""
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # A file's name may be beyond a console's code page.
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = vars(parser().parse_args(arguments))
     name = options.pop("command")
     try:

@@ -1,11 +1,14 @@
 """Running a notebook in a fresh kernel of this Python."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from tqdm import tqdm
 
 
 class _ThisPython(AsyncKernelManager):
@@ -27,3 +30,12 @@ def client(notebook: NotebookNode, **options: Any) -> NotebookClient:
         extra_arguments=["--log-level=ERROR"],
         **options,
     )
+
+
+@contextmanager
+def progress_bar(title: str, notebook: NotebookNode) -> Iterator[Callable[..., None]]:
+    """Show a bar, and give the function to pass to a client as `on_cell_executed`."""
+    total = sum(cell.cell_type == "code" for cell in notebook.cells)
+    layout = "{desc:<24} {bar:20} {n}/{total} cells, {elapsed}"
+    with tqdm(desc=title, total=total, bar_format=layout) as bar:
+        yield lambda **_: bar.update() and None

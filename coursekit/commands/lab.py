@@ -1,24 +1,41 @@
-"""Starting JupyterLab."""
+"""Starting JupyterLab, or finding one that is running."""
 
 import os
 import secrets
+import socket
+import webbrowser
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from jupyter_server.serverapp import ServerApp, list_running_servers
 from jupyterlab.labapp import LabApp
 
+LOOPBACK = "127.0.0.1"
 
-def serve(folder: Path, first: str, port: int, browser: bool) -> None:
-    """Run JupyterLab in `folder` at the notebook `first`, until it is stopped."""
-    token, page = f"t{secrets.token_hex(24)}", f"/lab/tree/{quote(first)}"
+
+def serve(
+    folder: Path,
+    first: str,
+    port: int,
+    browser: bool,
+    options: Sequence[str] = (),
+    prepare: Callable[[ServerApp], Awaitable[None]] | None = None,
+) -> None:
+    """Run JupyterLab in `folder`, on the first free port from `port`, until it is stopped.
+
+    It opens at the notebook `first`, or else where the user left off, once `prepare` has run.
+    """
     # Jupyter finds our defaults in `labconfig`, beside this file. A user's own settings still win.
     searched = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, searched))
+    token, page = secrets.token_hex(24), f"/lab/tree/{quote(first)}" if first else "/lab"
     # As arguments, so that no configuration file can open the server to the network.
     server = LabApp.initialize_server(
         [
-            f"--ServerApp.root_dir={folder.resolve()}",
-            "--ServerApp.ip=127.0.0.1",
+            f"--ServerApp.root_dir={folder}",
+            f"--ServerApp.ip={LOOPBACK}",
             f"--ServerApp.port={port}",
             f"--IdentityProvider.token={token}",
             "--ServerApp.allow_root=True",
@@ -28,10 +45,28 @@ def serve(folder: Path, first: str, port: int, browser: bool) -> None:
             # Nothing may need a network.
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
+            *options,
         ]
     )
-    address = f"{server.connection_url.rstrip('/')}{page}?token={token}"
-    print(
-        f"\nIf no browser opens, go to\n\n    {address}\n\nPress Ctrl+C twice to stop.", flush=True
-    )
+    if prepare:
+        server.io_loop.run_sync(lambda: prepare(server))
+    # The server opens the browser itself, by a file that keeps the token out of the process list.
+    announce(f"{server.connection_url.rstrip('/')}{page}?token={token}", browser=False)
+    print("Press Ctrl+C twice to stop.", flush=True)
     server.start()
+
+
+def running_in(folder: Path) -> str | None:
+    """Return the address of this user's JupyterLab in `folder`, if one is listening."""
+    for server in list_running_servers():
+        if Path(server["root_dir"]) == folder and server["hostname"] == LOOPBACK:
+            with suppress(OSError), socket.create_connection((LOOPBACK, server["port"]), 1):
+                return f"{server['url']}lab?token={server['token']}"
+    return None
+
+
+def announce(address: str, browser: bool) -> None:
+    """Print where JupyterLab is, and open it if a `browser` is wanted."""
+    print(f"\nIf no browser opens, go to\n\n    {address}\n", flush=True)
+    if browser:
+        webbrowser.open(address.partition("?")[0])  # Its cookie signs the browser in again.

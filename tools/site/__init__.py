@@ -1,0 +1,1 @@
+"""The static site, and the handouts that are printed from it."""
