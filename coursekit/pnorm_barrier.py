@@ -37,8 +37,7 @@ def minimise_from_inside(Q: Matrix, y: Vector, p: float) -> Vector:
     r = Q @ v - y
     if not r.any():
         return v
-    # One wild target inflates every least-squares residual, but not the median of the targets.
-    scale = min(np.abs(r).max(), np.median(np.abs(y[y != 0])))
+    scale = ordinary_size(r, y)
     y, r = y / scale, r / scale
     parts = np.maximum(SIGNS * r, 0) + np.abs(r).mean() / 2
     at = Point(v / scale, np.zeros(len(y)), parts, np.tile(parts.sum(axis=0) ** (p - 1), (2, 1)))
@@ -48,6 +47,12 @@ def minimise_from_inside(Q: Matrix, y: Vector, p: float) -> Vector:
             return at.v * scale
         at = _advance(Q, y, p, at, mu)
     raise RuntimeError(f"The fit with p = {p:g} did not settle. Look for absurd values in y.")
+
+
+def ordinary_size(r: Vector, y: Vector) -> float:
+    """Return a bound on an ordinary residual, given those of least squares and the targets."""
+    # One wild target inflates every least-squares residual, but not the median of the targets.
+    return min(np.abs(r).max(), np.median(np.abs(y[y != 0])))
 
 
 def _advance(Q: Matrix, y: Vector, p: float, at: Point, mu: float) -> Point:

@@ -4,6 +4,8 @@ A p-norm fit depends on the features only through the predictions that they can 
 orthonormal basis neither their units nor their correlations can slow a solver or mislead it.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy import linalg
 
@@ -20,20 +22,21 @@ def orthonormal_basis(X: Matrix, fit_intercept: bool) -> tuple[Matrix, Matrix]:
     zeros.
     """
     N, d = X.shape
-    size = np.maximum(X.max(axis=0), -X.min(axis=0))
-    # Dividing by a power of two is exact, and no square can overflow afterwards.
-    size = np.ldexp(0.5, np.frexp(size)[1])
-    Q = np.empty((N, d + 1))
+    Q = np.empty((N, d + 1), order="F")
     Q[:, 0] = float(fit_intercept)
-    np.divide(X, size, out=Q[:, 1:])
+    for rows in _blocks(N):
+        Q[rows, 1:] = X[rows]
+    # Dividing by a power of two is exact, and no square can overflow afterwards.
+    size = np.ldexp(0.5, np.frexp(np.maximum(Q.max(axis=0), -Q.min(axis=0)))[1])
+    Q /= size
     mean = Q[:, 0] @ Q / N
     mean[0] = 0
     Q -= mean
     T = _whitening(Q)
     for rows in _blocks(N):
-        Q[rows, : T.shape[1]] = Q[rows] @ T
+        Q[rows, : T.shape[1]] = (T.T @ Q[rows].T).T
     T[0] -= mean @ T
-    T[1:] /= size[:, None]
+    T[1:] /= size[1:, None]
     return Q[:, : T.shape[1]], T
 
 
@@ -70,7 +73,7 @@ def weighted_gram(Q: Matrix, h: Vector) -> Matrix:
 
 def weighted_triangle(Q: Matrix, h: Vector) -> Matrix:
     """Return a triangular R with R'R = Q' diag(h) Q, without forming that product."""
-    R = np.empty((0, Q.shape[1]))
+    R: Any = np.empty((0, Q.shape[1]))
     for rows in _blocks(len(Q)):
         R = np.linalg.qr(np.vstack([R, Q[rows] * np.sqrt(h[rows, None])]), mode="r")
     return R

@@ -10,7 +10,10 @@ from coursekit.arrays import Matrix, Vector, as_data
 from coursekit.least_squares import Solution
 from coursekit.pnorm_barrier import minimise_from_inside
 from coursekit.pnorm_basis import orthonormal_basis
+from coursekit.pnorm_descent import minimise_by_descent
 from coursekit.pnorm_newton import minimise_in_tiers
+
+SMOOTH_ENOUGH = 1.35  # Below this power, descent seldom finishes and is not worth trying.
 
 
 def fit_p_norm(X: ArrayLike, y: ArrayLike, p: float, fit_intercept: bool = True) -> Vector:
@@ -42,8 +45,7 @@ def solve(X: Matrix, y: Vector, p: float, fit_intercept: bool = True) -> Solutio
     centre = np.median(y) if fit_intercept else 0.0
     v, size = np.zeros(Q.shape[1]), np.abs(y - centre).max()
     if size and Q.size:
-        minimise = minimise_from_inside if p < 2 else minimise_in_tiers
-        v = minimise(Q, (y - centre) / size, float(p)) * size
+        v = _minimise(Q, (y - centre) / size, float(p)) * size
     if len(v) < d + fit_intercept:  # Many weights make these predictions. Choose as p = 2 does.
         return least_squares.solve(X, Q @ v + centre, fit_intercept)
     with np.errstate(all="ignore"):
@@ -52,3 +54,11 @@ def solve(X: Matrix, y: Vector, p: float, fit_intercept: bool = True) -> Solutio
         raise ValueError("The weights are too large for floating point. Rescale X or y.")
     w[0] += centre
     return Solution(w, d, [])
+
+
+def _minimise(Q: Matrix, y: Vector, p: float) -> Vector:
+    """Minimise ‖Qv − y‖_p for orthonormal columns Q, by the quickest method that suits p."""
+    if p > 2:
+        return minimise_in_tiers(Q, y, p)
+    v = minimise_by_descent(Q, y, p) if p >= SMOOTH_ENOUGH else None
+    return minimise_from_inside(Q, y, p) if v is None else v

@@ -64,7 +64,7 @@ def _newton(Q: Matrix, v: Vector, r: Vector, p: float, tolerance: float) -> tupl
         pull = h * (r / norm)
         gradient = pull @ Q
         step = _solve(Q, h, gradient)
-        explained = gradient @ step / (pull @ r / norm)
+        explained = float(gradient @ step / (pull @ r / norm))
         # This is Newton's step for the norm, which is far closer to a quadratic than its power is.
         length = 1 / max((p - 1) * (1 - explained), 1)
         move, before = Q @ step * norm, norm

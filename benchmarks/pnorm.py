@@ -1,0 +1,98 @@
+"""Fitting under the p-norm loss, against linear programmes and scipy's minimisers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from scipy.optimize import linprog, minimize
+from sklearn.linear_model import LinearRegression
+
+from benchmarks import problems
+from benchmarks.timing import Row, compare
+from coursekit.arrays import Matrix, Vector
+from coursekit.pnorm import PNormRegression
+from coursekit.pnorm_fit import fit_p_norm
+from coursekit.pnorm_loss import p_loss, pull, reweighted_step
+
+LARGE = (20_000, 20)  # Smaller than elsewhere, so that the linear programme ends in good time.
+AGREEMENT = 1e-6  # between two sets of predictions, where the noise has a spread of 1
+
+
+def by_linear_programme(X: Matrix, y: Vector, method: str) -> Vector:
+    """Solve the dual of the p = 1 problem, which is far smaller than the usual primal form."""
+    A = np.column_stack([np.ones(len(y)), X])
+    result = linprog(-y, A_eq=A.T, b_eq=np.zeros(A.shape[1]), bounds=(-1, 1), method=method)
+    return -result.eqlin.marginals
+
+
+def by_minimising(X: Matrix, y: Vector, p: float, method: str) -> Vector:
+    """Minimise the norm on standardised features, with its gradient and tight tolerances."""
+    mean, spread = X.mean(axis=0), X.std(axis=0)
+    A = np.column_stack([np.ones(len(y)), (X - mean) / spread])
+
+    def norm_and_gradient(w: Vector) -> tuple[float, Vector]:
+        r = A @ w - y
+        largest = np.abs(r).max()
+        share = np.abs(r) / largest
+        pull = share ** (p - 1)
+        mean_power = pull @ share / len(y)
+        gradient = np.copysign(pull, r) @ A / len(y) * mean_power ** (1 / p - 1)
+        return largest * mean_power ** (1 / p), gradient
+
+    options = {"gtol": 1e-8} | ({"ftol": 0} if method == "L-BFGS-B" else {})
+    start = np.zeros(A.shape[1])
+    w = minimize(norm_and_gradient, start, jac=True, method=method, options=options).x
+    return np.append(w[0] - mean @ (w[1:] / spread), w[1:] / spread)
+
+
+def peers(X: Matrix, y: Vector, p: float) -> dict[str, Callable[[], Vector]]:
+    """Return the ways to make this fit without coursekit."""
+    if p == 1:
+        methods = ["highs-ipm", "highs-ds"] if len(y) < LARGE[0] else ["highs-ipm"]
+        return {f"linprog, {m}": partial(by_linear_programme, X, y, m) for m in methods}
+    return {f"minimize, {m}": partial(by_minimising, X, y, p, m) for m in ["L-BFGS-B", "BFGS"]}
+
+
+def row(label: str, X: Matrix, y: Vector, p: float) -> Row:
+    """Race the estimator against the peers that reach its answer, or else the nearest."""
+    w, jobs = fit_p_norm(X, y, p), peers(X, y, p)
+    errors = {name: job() - w for name, job in jobs.items()}
+    gaps = {name: np.abs(error[0] + X @ error[1:]).max() for name, error in errors.items()}
+    nearest = min(gaps.values())
+    accurate = {name: jobs[name] for name in jobs if gaps[name] <= max(nearest, AGREEMENT)}
+    note = f"the peer's predictions differ by {nearest:.0e}" if nearest > AGREEMENT else ""
+    model = PNormRegression(p)
+    return compare(f"PNormRegression({p:g}), {label}", lambda: model.fit(X, y), accurate, note=note)
+
+
+def plain_step(X: Matrix, y: Vector, w: Vector, p: float) -> Vector:
+    """Take a reweighted step as one would write it in numpy."""
+    root = np.abs(X @ w - y) ** (p / 2 - 1)
+    return np.linalg.lstsq(root[:, None] * X, root * y)[0]
+
+
+def building_blocks(label: str, X: Matrix, y: Vector) -> Iterator[Row]:
+    """Race the lecture's small functions against bare numpy, which checks nothing."""
+    w, note = np.zeros(X.shape[1]), "one line of numpy, and checks of the input"
+    loss = {"numpy": lambda: np.mean(np.abs(X @ w - y) ** 1.5)}
+    yield compare(f"p_loss, {label}", lambda: p_loss(X, y, w, 1.5), loss, note=note)
+    slope = {"numpy": lambda: 1.5 * np.sign(y) * np.abs(y) ** 0.5}
+    yield compare(f"pull, {label}", lambda: pull(y, 1.5), slope, note=note)
+    step = {"numpy lstsq": lambda: plain_step(X, y, w, 1.5)}
+    yield compare(f"reweighted_step, {label}", lambda: reweighted_step(X, y, w, 1.5), step)
+
+
+def rows() -> Iterator[Row]:
+    for label, N, d, kind in problems.cases(large=LARGE):
+        X, y = problems.regression(N, d, kind)
+        for p in [1, 1.01, 1.5, 4, 1000] if kind == "plain" else [1, 4]:
+            yield row(label, X, y, p)
+        if kind == "plain":
+            yield from building_blocks(label, X, y)
+    X, y = problems.regression(*problems.WIDE)
+    yield compare(
+        "fit_p_norm(1), 100 × 400",
+        lambda: fit_p_norm(X, y, 1),
+        {"scikit-learn LinearRegression": lambda: LinearRegression().fit(X, y)},
+        note="an exact fit, which is best for every p",
+    )

@@ -1,0 +1,493 @@
+"""Exercises for lecture 3, loss functions."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from coursekit.arrays import Matrix, Vector
+from coursekit.datasets import load_dataset
+from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
+from coursekit.exercises.inputs import regression_problems
+from coursekit.losses import mse_gradient
+
+p, lam_sum = sp.symbols("p lambda_sum", positive=True)
+ROUNDED = 5.1e-3  # A table of weights passes if it is right to two decimal places.
+
+
+def _near(table: Callable[[], Matrix], tolerance: float) -> Callable[[Matrix], bool]:
+    """Return a test that, unlike a relative one, lets a numerical fit pass for an exact zero."""
+    return lambda answer: np.allclose(answer, table(), rtol=0, atol=tolerance)
+
+
+BEST_CONSTANT = Exercise(
+    "best_constant",
+    "The best constant",
+    Steps(
+        absolute=Value(
+            5,
+            {
+                "That is the mean, which belongs to the squared error.": 7,
+                "That is the middle of the list as it is written. Sort it first.": 19,
+                "That is the least loss. Give the prediction that attains it.": 20,
+            },
+        ),
+        squared=Value(7, {"That is the median, which belongs to the absolute error.": 5}),
+        largest=Value(
+            10.5,
+            {
+                "That is the largest error of the best prediction. Give the prediction itself.": 8.5,
+                "Predicting the largest target misses the smallest by 17. Share the miss out.": 19,
+            },
+        ),
+        move=Value(
+            0,
+            {
+                "That is how far the mean moves. The first answer was for the absolute error.": 34.2,
+                "That is the new prediction. How far is it from the old one?": 5,
+            },
+        ),
+    ),
+    hints=[
+        "Each of the three losses has a familiar kind of average as its minimiser.",
+        "Sort the numbers. For the absolute error, as many must pull upwards as downwards.",
+        "You need the median, the mean, and the point halfway between the extremes.",
+    ],
+    explanation="""Sorted, the times are 2, 3, 5, 6 and 19. The median is 5, the mean is 35/5 = 7, and
+    the midrange is (2 + 19)/2 = 10.5. With 190 for 19 there are still two targets on each side of 5,
+    so the median stays, while the mean jumps to 41.2 and the midrange to 96.""",
+)
+
+
+def p_loss_gradient(X: Matrix, y: Vector, w: Vector, p: float) -> Vector:
+    r = X @ w - y
+    pulls = p * np.sign(r) * np.abs(r) ** (p - 1)
+    return X.T @ pulls / len(y)
+
+
+def _powers(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([[1.0, 0], [1, 1], [1, 2]]), np.array([0.0, 4, 3]), np.ones(2), 3
+    for problem, power in zip(regression_problems(rng), [2, 1.5, 4, 2.5]):
+        yield *problem, power
+
+
+P_LOSS_GRADIENT = Exercise(
+    "p_loss_gradient",
+    "The gradient for any power",
+    Function(
+        p_loss_gradient,
+        _powers,
+        mistakes={
+            "The sign of the residual is missing, so every sample pulls the same way.": lambda X, y, w, p: (
+                p * X.T @ np.abs(X @ w - y) ** (p - 1) / len(y)
+            ),
+            "`r ** (p - 1)` is right only for even p. Raise `np.abs(r)` to the power, and put the sign back.": lambda X, y, w, p: (
+                p * X.T @ (X @ w - y) ** (p - 1) / len(y)
+            ),
+            "A negative residual has no fractional power. Raise `np.abs(r)` to the power, not `r`.": lambda X, y, w, p: (
+                p * X.T @ (np.sign(X @ w - y) * (X @ w - y) ** (p - 1)) / len(y)
+            ),
+            "The factor p is missing: differentiating a power brings it down.": lambda X, y, w, p: (
+                p_loss_gradient(X, y, w, p) / p
+            ),
+            "Differentiating lowers the power from p to p − 1.": lambda X, y, w, p: (
+                p_loss_gradient(X, y, w, p + 1) * p / (p + 1)
+            ),
+        },
+        noun="gradient",
+    ),
+    hints=[
+        "The residuals are `X @ w - y`. Each has a pull, and the pulls form a vector of length N.",
+        "A negative number has no fractional power, so treat the size and the sign apart.",
+        r"`X.T @ pulls` is $\sum_i \psi(r_i)\,\tilde x_i$, the gradient of the *summed* loss.",
+    ],
+    explanation=r"""With $p = 2$ the pulls are $2r$, and this is the gradient $\frac2N X^\top r$ of
+    lecture 2. Only the spring has changed.""",
+)
+
+
+def weights_for_three_points() -> Matrix:
+    heights = [1] + [1 / (1 + 2 ** (-1 / (p - 1))) for p in range(2, 10)]
+    return np.column_stack([heights, np.zeros(9)])
+
+
+THREE_POINTS_EVERY_P = Exercise(
+    "three_points_every_p",
+    "The three points for every power",
+    Steps(
+        formula=Formula(
+            1 / (1 + 2 ** (-1 / (p - 1))),
+            {
+                "That is $1 - w_0$. The two points that pull together are the upper ones.": 1
+                / (1 + 2 ** (1 / (p - 1))),
+                "A pull has the power $p - 1$, not $p$.": 1 / (1 + 2 ** (-1 / p)),
+            },
+            ranges={"p": (1.2, 9)},
+        ),
+        limit=Value(0.5, {r"That is the limit as $p \to 1$.": 1}),
+        weights=Value(
+            weights_for_three_points,
+            {
+                "Put the intercept first in each row.": lambda: weights_for_three_points()[:, ::-1],
+            },
+            accept=_near(weights_for_three_points, ROUNDED),
+        ),
+    ),
+    hints=[
+        "One residual has size $w_0$ and pulls the line down. Two have size $1 - w_0$ and pull it up.",
+        "The balance is $w_0^{p-1} = 2(1 - w_0)^{p-1}$. Take the $(p - 1)$-th root of both sides.",
+        "The formula divides by zero at $p = 1$, so use the median there. Or build all nine rows with `fit_p_norm([[0], [1], [-1]], [0, 1, 1], p)`.",
+    ],
+    explanation=r"""Mirroring the line, $w_1 \to -w_1$, leaves the loss alone, and for $p > 1$ there
+    is only one minimiser. So $w_1 = 0$. The balance $w_0^{p-1} = 2(1 - w_0)^{p-1}$ then gives
+    $w_0 = 2^{1/(p-1)}(1 - w_0)$. As $p \to \infty$ the root of 2 tends to 1, and $w_0$ falls to
+    $\tfrac12$. For $p = 1$ the two upper points cost at least $2|1 - w_0|$ together, so the loss is at
+    least $|w_0| + 2|1 - w_0|$. That is least at $w_0 = 1$, where only $w_1 = 0$ attains it.""",
+)
+
+
+def _best_for_repeated_x(weights: Matrix) -> bool:
+    best = np.tile([1, 2.25], (9, 1))
+    best[0, 1] = np.clip(weights[0, 1], 2, 2.5)
+    return np.allclose(weights, best, rtol=0, atol=ROUNDED)
+
+
+def _stopped_early() -> Matrix:
+    from scipy.optimize import minimize
+
+    def loss(w: Vector, p: int) -> float:
+        return np.sum(np.abs(w[0] + w[1] * np.array([0, 1, 1]) - [1, 3, 3.5]) ** p)
+
+    return np.array([minimize(loss, [0, 0], args=(p,)).x for p in range(1, 10)])
+
+
+REPEATED_X = Exercise(
+    "repeated_x",
+    "Two targets at the same place",
+    Steps(
+        weights=Value(
+            [[1, 2.25]] * 9,
+            {
+                "3.25 is the height of the line at $x = 1$, which is $w_0 + w_1$, not the slope.": [
+                    [1, 3.25]
+                ]
+                * 9,
+                "Put the intercept first in each row.": [[2.25, 1]] * 9,
+                "A general minimiser stops early on this flat loss, as section 10 explains. Reason it out, or use `fit_p_norm`.": _stopped_early,
+            },
+            accept=_best_for_repeated_x,
+        ),
+        slopes=Value(
+            [2, 2.5],
+            {
+                "Those are the heights at $x = 1$. Subtract the intercept.": [3, 3.5],
+                "Those are the two ends. Put the smaller first.": [2.5, 2],
+            },
+        ),
+        least=Formula(
+            2 / 4**p,
+            {
+                "That is the mean loss. $S_p$ is the sum.": 2 / 4**p / 3,
+                "Two points are missed, not one.": 1 / 4**p,
+            },
+            ranges={"p": (1, 9)},
+        ),
+    ),
+    hints=[
+        "A line can take any height at $x = 0$ and, independently, any height at $x = 1$.",
+        "So there are two separate problems: the best constant for the target 1, and the best constant for the targets 3 and 3.5.",
+        "For $p > 1$ two pulls balance only halfway. For $p = 1$ they balance anywhere in between.",
+    ],
+    explanation=r"""Write $u = w_0 + w_1$ for the height at $x = 1$. Then
+    $S_p = |w_0 - 1|^p + |u - 3|^p + |u - 3.5|^p$, and $w_0$ and $u$ can be chosen separately. So
+    $w_0 = 1$. For $p > 1$ the other two pulls balance at $u = 3.25$, which gives $w_1 = 2.25$ and two
+    residuals of size $\tfrac14$. The plot is flat: changing the loss need not move the fit. For
+    $p = 1$ every $u$ from 3 to 3.5 has the same loss, $\tfrac12$.""",
+)
+
+CHOOSE_THE_POWER = Exercise(
+    "choose_the_power",
+    "Choose the power",
+    Steps(
+        prices=Choice(
+            "1",
+            {
+                "1": "A price that is ten times too high pulls no harder than any other above the fit.",
+                "2": "The pull grows with the residual, so a few mistyped prices would lift the fit.",
+                "inf": "The mistyped prices would have the largest residuals, and decide the fit.",
+            },
+        ),
+        chip=Choice(
+            "inf",
+            {
+                "1": "That keeps the mean error small, but lets a few entries be far off.",
+                "2": "That keeps the mean square small, but another fit has a smaller worst case.",
+                "inf": "The guarantee is the largest residual, and there is no noise to mislead it.",
+            },
+        ),
+        parcels=Choice(
+            "2",
+            {
+                "1": "The median ignores how heavy the heaviest parcels are, but the total does not.",
+                "2": "The total divided by N is the mean, which minimises the squared error.",
+                "inf": "The midrange depends on two parcels only.",
+            },
+        ),
+        shift=Value(
+            12 / (1 + 27 ** (1 / 3)),
+            {
+                "That is the shift of the mean, $p = 2$.": 12 / 28,
+                "The pulls have the power $p - 1 = 3$, so take a cube root.": 12
+                / (1 + 27 ** (1 / 4)),
+                "Only 27 thermometers pull against the faulty one.": 12 / (1 + 28 ** (1 / 3)),
+            },
+        ),
+    ),
+    hints=[
+        "Ask of each job whether a large residual is a fault in the data or the thing that matters most.",
+        "For the parcels, recall which average each power gives.",
+        "At a shift $s$, 27 pulls of $s^3$ balance one of $(12 - s)^3$.",
+    ],
+    explanation="""The loss should say what a miss really costs, and how far the data can be trusted.
+    For the thermometers, $27 s^3 = (12 - s)^3$ gives $3s = 12 - s$. One instrument in 28 moves the
+    fit by a quarter of its error.""",
+)
+
+DIAMONDS_AND_THRESHOLDS = Exercise(
+    "diamonds_and_thresholds",
+    "Diamonds and thresholds",
+    Steps(
+        weights=Value(
+            [2.5, 0, -1],
+            {
+                r"Each weight loses $\lambda/2$, not $\lambda$, because the slope of $(w - z)^2$ has a factor 2.": [
+                    1,
+                    0,
+                    0,
+                ],
+                "A weight stops at zero. It does not cross.": [2.5, 0.5, -1],
+                "The weights that survive shrink too.": [4, 0, -2.5],
+                "A weight that survives keeps its sign.": [2.5, 0, 1],
+            },
+        ),
+        all_zero=Value(
+            8,
+            {
+                r"At that strength the largest weight has lost only $\lambda/2 = 2$.": 4,
+                "That removes the first weight to go. The largest goes last.": 2,
+            },
+        ),
+        lam_sum=Value(
+            150, {"The summed error is N times larger, so its penalty must be too.": 3 / 50}
+        ),
+        corners=Value(10, {"That counts the corners of a cube. Here they lie on the axes.": 32}),
+        faces=Value(
+            32, {"That counts the faces of a cube. Here each choice of signs has one.": 10}
+        ),
+    ),
+    hints=[
+        "Uncorrelated features can be treated one at a time.",
+        r"Take $\lambda/2$ off the size of each weight, but never go past zero.",
+        r"A corner has one entry $\pm 1$ and the rest 0. A face is $\pm w_1 \pm \dots \pm w_5 = 1$.",
+    ],
+    explanation=r"""Taking 1.5 off the sizes 4, 1 and 2.5 leaves 2.5, 0 and 1. The largest lasts until
+    $\lambda/2 = 4$. Multiplying $E_\lambda$ by $N$ gives $\lambda_{\text{sum}} = N\lambda$. A
+    cross-polytope has $2d$ corners and $2^d$ faces, and a cube has them the other way round.""",
+)
+
+
+def weights_of_the_parabola(scale: float = 1) -> Matrix:
+    strengths = scale * np.array([0, 0.01, 0.05, 0.1, 0.5])
+    return np.column_stack([0.9 - strengths, 0.1 + strengths / 2])
+
+
+def _with_strengths_on_the_mean() -> Matrix:
+    table = weights_of_the_parabola(3)
+    table[-1] = 0, (9.8 - 1.5 / 2) / 17
+    return table
+
+
+GROWING_WEIGHT = Exercise(
+    "growing_weight",
+    "A weight that grows",
+    Steps(
+        formula=Formula(
+            [sp.Rational(9, 10) - lam_sum, sp.Rational(1, 10) + lam_sum / 2],
+            {
+                "The gradient of the squared error has a factor 2, which you have dropped.": [
+                    sp.Rational(9, 10) - 2 * lam_sum,
+                    sp.Rational(1, 10) + lam_sum,
+                ],
+                "You have added the penalty to the mean error. Here it is added to the sum.": [
+                    sp.Rational(9, 10) - 3 * lam_sum,
+                    sp.Rational(1, 10) + 3 * lam_sum / 2,
+                ],
+            },
+            ranges={"lambda_sum": (0.05, 0.85)},
+        ),
+        weights=Value(
+            lambda: weights_of_the_parabola().tolist(),
+            {
+                "Those strengths act on the mean error. Divide each by N = 3 for `ck.lasso_path`.": _with_strengths_on_the_mean,
+            },
+            accept=_near(weights_of_the_parabola, ROUNDED),
+        ),
+        first=Value(0.9, {r"That is $\lambda$. Multiply by N = 3 for the summed error.": 0.3}),
+        last=Value(
+            19.6,
+            {
+                r"That is $\lambda$. Multiply by N = 3 for the summed error.": 19.6 / 3,
+                "The gradient of the squared error has a factor 2, which you have dropped.": 9.8,
+                "That holds $w_1$ at zero, but the data pull harder on $w_2$.": 10.8,
+            },
+        ),
+    ),
+    hints=[
+        r"The design matrix has the rows $(x_i, x_i^2)$, and $\nabla S_2 = 2(X^\top X w - X^\top y)$.",
+        r"With both weights positive, solve $5w_1 + 9w_2 = 5.4 - \lambda_{\text{sum}}/2$ and $9w_1 + 17w_2 = 9.8 - \lambda_{\text{sum}}/2$.",
+        r"Both weights are zero once $\lambda_{\text{sum}}$ is as large as every entry of $|\nabla S_2|$ at $w = 0$.",
+    ],
+    explanation=r"""$X^\top X$ has the rows $(5, 9)$ and $(9, 17)$, and $X^\top y = (5.4, 9.8)^\top$.
+    Setting both components of $\nabla S_2$ to $-\lambda_{\text{sum}}$ gives
+    $w = (0.9 - \lambda_{\text{sum}},\; 0.1 + \lambda_{\text{sum}}/2)$. The total falls, but $w_2$
+    *grows*, and it is the larger weight that vanishes, at 0.9. The feature $x^2$ has the larger values,
+    so it buys more prediction for the same penalty: this is why we standardise. From there on
+    $w_2 = (9.8 - \lambda_{\text{sum}}/2)/17$, which falls from 0.55 and reaches zero at 19.6.""",
+)
+
+
+def _cars() -> tuple[Matrix, Vector]:
+    cars = load_dataset("auto")
+    names = ["cylinders", "displacement", "horsepower", "weight", "acceleration", "year"]
+    table = cars[names].to_numpy(float)
+    return (table - table.mean(axis=0)) / table.std(axis=0), cars["mpg"].to_numpy()
+
+
+def _lasso_of_cars(lam: float, columns: Any = slice(None)) -> tuple[int, float]:
+    """Return the number of features in use, and the mean squared error."""
+    from coursekit.lasso import lasso_path
+
+    Z, mpg = _cars()
+    (w,) = lasso_path(Z[:, columns], mpg, [lam])
+    return int(np.count_nonzero(w[1:])), float(np.mean((w[0] + Z[:, columns] @ w[1:] - mpg) ** 2))
+
+
+def _small_and_good(lam: np.ndarray) -> bool:
+    if lam < 0:
+        return False
+    in_use, error = _lasso_of_cars(float(lam))
+    return in_use <= 3 and error < 14
+
+
+FEW_FEATURES_OF_CARS = Exercise(
+    "few_features_of_cars",
+    "An investigation",
+    Steps(
+        lam=Value(2, accept=_small_and_good),
+        refit=Value(
+            lambda: _lasso_of_cars(0, [3, 5])[1],
+            {
+                "That is the root of the mean squared error.": lambda: (
+                    _lasso_of_cars(0, [3, 5])[1] ** 0.5
+                ),
+                "That is the error with all six features. Keep only the two.": lambda: (
+                    _lasso_of_cars(0)[1]
+                ),
+            },
+        ),
+    ),
+    hints=[
+        "In a new cell, loop over the rows `w` of `ck.lasso_path(Z, mpg, np.arange(0, 8, 0.25))`.",
+        "For each row print `np.count_nonzero(w[1:])` and the mean of `(w[0] + Z @ w[1:] - mpg) ** 2`.",
+        "Look between 1.5 and 2.5 for the first part. For the second, fit `Z[:, [3, 5]]` with λ = 0.",
+    ],
+    explanation=r"""Any $\lambda$ from about 1.7 to 2.4 keeps horsepower, weight and year, with an error
+    below 14. A little above $\lambda = 4$ only weight and year remain, and the error is about 18.
+    Refitted without the penalty, the same two features reach 11.66, against 11.59 for all six. So
+    nearly all the extra error came from shrinking the weights, not from dropping features. Cylinders,
+    displacement and horsepower each have a correlation above 0.85 with weight. They are spared because
+    they repeat it, not because engines have no effect on fuel.""",
+)
+
+
+def proximal_step(X: Matrix, y: Vector, w: Vector, alpha: float, lam: float) -> Vector:
+    z = w - alpha * mse_gradient(X, y, w)
+    new = np.sign(z) * np.maximum(np.abs(z) - alpha * lam, 0)
+    new[0] = z[0]
+    return new
+
+
+def _variant(shrink: Callable[..., Vector], free: int = 1) -> Callable[..., Vector]:
+    """Return a step that applies `shrink(z, w, alpha, lam)` to all but the first `free` weights."""
+
+    def step(X: Matrix, y: Vector, w: Vector, alpha: float, lam: float) -> Vector:
+        z = w - alpha * mse_gradient(X, y, w)
+        return np.append(z[:free], shrink(z, w, alpha, lam)[free:])
+
+    return step
+
+
+def _soft(z: Vector, amount: float) -> Vector:
+    return z - np.clip(z, -amount, amount)
+
+
+def _steps(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    settings = [(0.1, 5.0), (0.2, 1.5), (0.05, 8.0), (0.3, 0.5)]
+    for problem, (alpha, lam) in zip(regression_problems(rng), settings):
+        yield *problem, alpha, lam
+    yield np.array([[1.0, -1, 2], [1, 1, 0]]), np.array([3.0, -5]), np.zeros(3), 0.25, 7.0
+
+
+PROXIMAL_L1_STEP = Exercise(
+    "proximal_l1_step",
+    "A step that can land on zero",
+    Function(
+        proximal_step,
+        _steps,
+        mistakes={
+            PENALISED_INTERCEPT: _variant(lambda z, w, alpha, lam: _soft(z, alpha * lam), free=0),
+            "You shrink by λ. The penalty's step is scaled by the learning rate too: αλ.": _variant(
+                lambda z, w, alpha, lam: _soft(z, lam)
+            ),
+            "You shrink by αλ/2. The slope of the penalty is λ, so its step is αλ.": _variant(
+                lambda z, w, alpha, lam: _soft(z, alpha * lam / 2)
+            ),
+            "A small weight crosses zero. It must stop there.": _variant(
+                lambda z, w, alpha, lam: z - alpha * lam * np.sign(z)
+            ),
+            "That is plain descent with sign(w) as a slope, which hops across zero.": _variant(
+                lambda z, w, alpha, lam: z - alpha * lam * np.sign(w)
+            ),
+            "You zero the small weights but leave the large ones alone. They shrink too.": _variant(
+                lambda z, w, alpha, lam: z * (np.abs(z) > alpha * lam)
+            ),
+            "Negative weights are lost. Shrink the size of each weight, and keep its sign.": _variant(
+                lambda z, w, alpha, lam: np.maximum(z - alpha * lam, 0)
+            ),
+        },
+    ),
+    hints=[
+        "Call the result of the ordinary step `z`. The second stage needs only `z`, `alpha` and `lam`.",
+        "The second stage is soft thresholding, by the amount `alpha * lam`. `np.maximum` works entry by entry.",
+        "Threshold all of `z` into a new array, and then put `z[0]` back.",
+    ],
+    explanation=r"""A weight at zero moves to $-\alpha\,\partial E/\partial w_j$, and is put back
+    exactly when $|\partial E/\partial w_j| \le \lambda$. Any other weight stays still exactly when
+    $\partial E/\partial w_j = -\lambda\operatorname{sign}(w_j)$. So the points that this step leaves
+    alone are those that satisfy the lasso's balance. Repeat it on the plant's data with
+    $\alpha = 0.1$ and $\lambda = 2$, and the weight of the acid becomes exactly 0.""",
+)
+
+EXERCISES = [
+    BEST_CONSTANT,
+    P_LOSS_GRADIENT,
+    THREE_POINTS_EVERY_P,
+    REPEATED_X,
+    CHOOSE_THE_POWER,
+    DIAMONDS_AND_THRESHOLDS,
+    GROWING_WEIGHT,
+    FEW_FEATURES_OF_CARS,
+    PROXIMAL_L1_STEP,
+]
