@@ -64,7 +64,8 @@ def make_splits(
     splitter = hasattr(cv, "get_n_splits")
     if groups is not None and not splitter:
         raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(5).")
-    if isinstance(cv, str) or not (splitter or np.iterable(cv)):
+    listed = np.iterable(cv) and not isinstance(cv, str)
+    if not (splitter or listed):
         return [Split(N, rows) for rows in deal(N, cv, random_state, y if stratify else None)]
     splits = [_split(N, pair) for pair in (cv.split(X, y, groups) if splitter else cv)]
     if not splits:

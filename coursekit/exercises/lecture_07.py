@@ -1,0 +1,463 @@
+"""Exercises for lecture 7, regularisation and model selection."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from coursekit.arrays import Matrix, Vector
+from coursekit.datasets import load_dataset
+from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
+from coursekit.exercises.inputs import regression_problems
+from coursekit.folds import deal, hold_out
+
+N, lam, P, Q, c, mu, sigma = sp.symbols("N lambda P Q c mu sigma", positive=True)
+v0 = sp.Symbol("v_0", real=True)
+
+DIAGNOSE_THE_FIT = Exercise(
+    "diagnose_the_fit",
+    "Too simple or too flexible?",
+    Steps(
+        a=Choice(
+            "overfit",
+            {
+                "underfit": "A model that is too simple cannot get its training error this low.",
+                "overfit": "It beats the noise on the training set, so it has learnt that noise.",
+                "good": "It looks good only on the data that it has already seen.",
+            },
+        ),
+        b=Choice(
+            "underfit",
+            {
+                "underfit": "Even on its own training data it is far above the noise.",
+                "overfit": "An overfitted model does well on its training data. This one does not.",
+                "good": "The two errors agree, but both are four times what the noise forces.",
+            },
+        ),
+        c=Choice(
+            "good",
+            {
+                "underfit": "No model can do better than 4 on new data, and this one is close.",
+                "overfit": "A small gap is normal. The validation error is close to the least possible.",
+                "good": "Both errors are close to the noise variance.",
+            },
+        ),
+        more_data=Choice(
+            "a",
+            {
+                "a": "With more samples than it can memorise, a flexible model has to follow the trend.",
+                "b": "It cannot fit even the samples that it has. It needs more flexibility.",
+                "c": "It is within 0.4 of the best possible, so there is little to gain.",
+            },
+        ),
+    ),
+    hints=[
+        "Compare each error with the noise variance, which no model can beat on new data.",
+        "An underfitted model fails on both sets. An overfitted one fails only on new data.",
+    ],
+    explanation="""The training error says whether the model is flexible enough, and the gap between
+    the two errors says how much noise it has learnt. More data closes the gap, but does not make a
+    model more flexible.""",
+)
+
+RIDGE_IS_INVERTIBLE = Exercise(
+    "ridge_is_invertible",
+    "Why ridge always has one answer",
+    Steps(
+        form=Formula(
+            P + N * lam * Q,
+            {
+                "The matrix has $N\\lambda D$, so the factor $N$ stays.": P + lam * Q,
+                "The first entry of $D$ is 0, so $v_0$ is not in the second term.": P
+                + N * lam * (Q + v0**2),
+                "$P$ and $Q$ are sums of squares already. Do not square them again.": P**2
+                + N * lam * Q**2,
+            },
+        ),
+        no_slopes=Formula(
+            N * v0**2,
+            {
+                "$Xv$ has $N$ entries, and each of them is $v_0$.": v0**2,
+                "Square each entry first, and then add.": N**2 * v0**2,
+            },
+        ),
+        matrix=Choice(
+            "positive definite",
+            {
+                "positive definite": "The form is positive for every $v \\ne 0$, so no eigenvalue is 0.",
+                "positive semidefinite": "True, but too weak: such a matrix may be singular. Can the form be 0 if $v \\ne 0$?",
+                "indefinite": "Neither term of the form can be negative.",
+            },
+        ),
+    ),
+    hints=[
+        r"$v^\top X^\top X v = (Xv)^\top (Xv)$. What does $D$ do to $v$?",
+        r"If every slope in $v$ is 0, then $Xv$ is $v_0$ times the first column of $X$.",
+        "A sum of two terms that are never negative is 0 only if both are.",
+    ],
+    explanation=r"""The form is $\|Xv\|^2 + N\lambda \sum_{j \ge 1} v_j^2$, and neither term is
+    negative. Suppose that it is 0. Since $\lambda > 0$, every slope $v_j$ is 0. Then $Xv$ is $v_0$
+    times a column of ones, so $\|Xv\|^2 = N v_0^2$, and $v_0 = 0$ too. Hence the matrix is positive
+    definite and invertible, even with duplicated features or more features than samples.""",
+)
+
+
+def ridge_solution(X: Matrix, y: Vector, lam: float) -> Vector:
+    N, columns = X.shape
+    D = np.eye(columns)
+    D[0, 0] = 0
+    return np.linalg.solve(X.T @ X + N * lam * D, X.T @ y)
+
+
+def _ridge_problems(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    for (X, y, _), strength in zip(regression_problems(rng), [0.5, 2.0, 0.1, 0.03]):
+        yield X, y, strength
+    yield (
+        np.column_stack([np.ones(3), rng.normal(size=(3, 5)).round(1)]),
+        np.array([9.0, 7, 12]),
+        0.2,
+    )
+
+
+def _with_matrix(penalty: Callable[[int, int], Matrix]) -> Callable[..., Vector]:
+    return lambda X, y, lam: np.linalg.solve(X.T @ X + lam * penalty(*X.shape), X.T @ y)
+
+
+RIDGE_SOLUTION = Exercise(
+    "ridge_solution",
+    "Solve the ridge equations",
+    Function(
+        ridge_solution,
+        _ridge_problems,
+        mistakes={
+            PENALISED_INTERCEPT: _with_matrix(lambda N, k: N * np.eye(k)),
+            "The factor N is missing. The penalty is added to the mean loss, so the matrix holds NλD.": lambda X, y, lam: (
+                ridge_solution(X, y, lam / len(y))
+            ),
+            "Two things: you penalise the intercept, and the factor N is missing. The matrix holds NλD, not λI.": _with_matrix(
+                lambda N, k: np.eye(k)
+            ),
+            "Your N is the number of columns. It should be the number of samples.": lambda X, y, lam: (
+                ridge_solution(X, y, lam * X.shape[1] / len(y))
+            ),
+            "Your penalty is twice too strong. Both terms of the gradient have a 2, which cancels.": lambda X, y, lam: (
+                ridge_solution(X, y, 2 * lam)
+            ),
+        },
+        noun="solution",
+    ),
+    hints=[
+        "$D$ is square, with one row for each column of `X`.",
+        "Start from `np.eye`, and set the entry that belongs to the intercept to 0.",
+        "`np.linalg.solve(A, b)` solves $Aw = b$. Here $b$ is `X.T @ y`, and $N$ is `len(y)`.",
+    ],
+    explanation="""This is the theorem, line by line. It is accurate unless λ is tiny and the features
+    are nearly dependent, when the package decomposes the features themselves instead.""",
+)
+
+SHRINK_BY_HAND = Exercise(
+    "shrink_by_hand",
+    "Ridge and lasso by hand",
+    Steps(
+        ridge=Value(
+            [5 + 3 * 6.5 / 8, -6.5 / 8],
+            {
+                "You added λ to a sum of squares. The variance $V$ is a mean.": [
+                    5 + 3 * 26 / 23,
+                    -26 / 23,
+                ],
+                "The slope is right. The intercept must be worked out again with it.": [
+                    8.9,
+                    -6.5 / 8,
+                ],
+            },
+        ),
+        lasso=Value(
+            [8, -1],
+            {
+                "The threshold is λ/2, not λ.": [7.1, -0.7],
+                "The slope is negative, so moving it towards 0 means adding.": [9.8, -1.6],
+            },
+        ),
+        lam_max=Value(
+            13,
+            {
+                "The slope vanishes when λ/2, not λ, reaches $|C|$.": 6.5,
+                "λ is never negative. Use the size of $C$.": -13,
+            },
+        ),
+    ),
+    hints=[
+        r"Find $\bar x$, $\bar y$, the variance $V$ and the covariance $C$, all with divisor $N$.",
+        r"$\bar x = 3$, $\bar y = 5$, $V = 5$ and $C = -6.5$. Mind the sign.",
+    ],
+    explanation=r"""With $V = 5$ and $C = -6.5$, ridge has the slope $-6.5/(5 + 3)$, and the lasso
+    $-(6.5 - 1.5)/5 = -1$. Each intercept is $5 - 3w_1$. The lasso's slope is 0 once
+    $\lambda/2 \ge 6.5$.""",
+)
+
+
+def lasso_sweep(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    w = w.copy()
+    for j, x in enumerate(X.T):
+        rest = y - X @ w + x * w[j]
+        C, V = np.mean(x * rest), np.mean(x**2)
+        w[j] = np.sign(C) * max(abs(C) - lam / 2, 0) / V
+    return w
+
+
+def _all_at_once(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    V = np.mean(X**2, axis=0)
+    C = (y - X @ w) @ X / len(y) + V * w
+    return np.sign(C) * np.maximum(np.abs(C) - lam / 2, 0) / V
+
+
+def _sweeps(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([[-1.0, -2], [0, 1], [1, 1]]), np.array([-3.0, 1, 2]), np.zeros(2), 1.0
+    for rows, d, strength in [(8, 4, 1.5), (5, 5, 0.3), (6, 3, 40.0)]:
+        X, y = rng.normal(size=(rows, d)), rng.normal(0, 2, rows)
+        yield X - X.mean(axis=0), y - y.mean(), rng.normal(size=d).round(1), strength
+
+
+LASSO_SWEEP = Exercise(
+    "lasso_sweep",
+    "The lasso, one weight at a time",
+    Function(
+        lasso_sweep,
+        _sweeps,
+        mistakes={
+            "Your threshold is λ. It should be λ/2, because the squared error has no factor ½.": lambda X, y, w, lam: (
+                lasso_sweep(X, y, w, 2 * lam)
+            ),
+            "You compare λ/2 with a sum. C and V are means over the samples.": lambda X, y, w, lam: (
+                lasso_sweep(X, y, w, lam / len(y))
+            ),
+            "Every update uses the old weights. Each should see the updates made before it.": _all_at_once,
+        },
+    ),
+    hints=[
+        "Start with `w = w.copy()`, and loop over the columns `x = X[:, j]`.",
+        "What the other features leave unexplained is `y - X @ w + x * w[j]`.",
+        "Use that as the target: `C` is the mean of `x` times it, and `V` is the mean of `x**2`.",
+    ],
+    explanation="""With the other weights fixed, the problem in one weight is the one-feature lasso,
+    so each update can only lower the penalised loss. Repeating the sweep converges to the minimum.""",
+)
+
+SHRUNKEN_MEAN = Exercise(
+    "shrunken_mean",
+    "A little bias pays",
+    Steps(
+        bias=Formula(
+            (c - 1) * mu,
+            {
+                "That is the squared bias.": (c - 1) ** 2 * mu**2,
+                "That is the mean prediction. Subtract the truth from it.": c * mu,
+            },
+        ),
+        variance=Formula(
+            c**2 * sigma**2 / N,
+            {
+                "A factor $c$ multiplies a variance by $c^2$.": c * sigma**2 / N,
+                "A mean of $N$ independent values varies less than one value does.": c**2
+                * sigma**2,
+            },
+        ),
+        best=Formula(
+            mu**2 / (mu**2 + sigma**2 / N),
+            {"That removes the bias, but the sum of both terms can be made smaller.": sp.S.One},
+        ),
+    ),
+    hints=[
+        r"$\bar y$ has mean $\mu$ and variance $\sigma^2/N$.",
+        r"The noise does not depend on $c$, so minimise bias² + variance.",
+        r"Set the derivative of $(c - 1)^2\mu^2 + c^2\sigma^2/N$ with respect to $c$ to zero.",
+    ],
+    explanation=r"""The prediction has mean $c\mu$ and variance $c^2\sigma^2/N$. The derivative of
+    bias² + variance is $2(c - 1)\mu^2 + 2c\sigma^2/N$, which vanishes at
+    $c = \mu^2/(\mu^2 + \sigma^2/N)$. This is always below 1: some shrinkage always helps, and more
+    when the data are few or noisy. It depends on the unknown $\mu$, which is why we need validation.""",
+)
+
+Fit = Callable[[Matrix, Vector], Vector]
+
+
+def fold_errors(X: Matrix, y: Vector, fold: Vector, fit: Fit) -> list[float]:
+    errors = []
+    for number in range(fold.max() + 1):
+        held_out = fold == number
+        w = fit(X[~held_out], y[~held_out])
+        errors.append(np.mean((X[held_out] @ w - y[held_out]) ** 2))
+    return errors
+
+
+def _mixed_up(train: Callable[..., Any], score: Callable[..., Any]) -> Callable[..., Any]:
+    """Return cross-validation that picks its rows by these functions of the held-out mask."""
+
+    def errors(X: Matrix, y: Vector, fold: Vector, fit: Fit) -> list[float]:
+        masks = [fold == number for number in np.unique(fold)]
+        return [np.mean((X @ fit(X[train(m)], y[train(m)]) - y)[score(m)] ** 2) for m in masks]
+
+    return errors
+
+
+def _folded(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    def fit(X: Matrix, y: Vector) -> Vector:
+        return ridge_solution(np.asarray(X), np.asarray(y), 0.1)
+
+    yield np.vander(np.arange(4.0), 2, True), np.array([1.0, 3, 4, 8]), np.array([0, 1, 0, 1]), fit
+    for rows, k in [(11, 3), (14, 5)]:
+        X = np.column_stack([np.ones(rows), rng.normal(size=(rows, 2)).round(1)])
+        yield X, rng.normal(size=rows).round(1), rng.permutation(np.arange(rows) % k), fit
+
+
+FOLD_ERRORS = Exercise(
+    "fold_errors",
+    "Write cross-validation",
+    Function(
+        fold_errors,
+        _folded,
+        mistakes={
+            "You fit to all the rows, so the model has seen the fold that judges it.": _mixed_up(
+                np.ones_like, np.copy
+            ),
+            "Those are the training errors. Score each fit on the fold that it has not seen.": _mixed_up(
+                np.logical_not, np.logical_not
+            ),
+            "You train on one fold and score on the rest. It is the other way round.": _mixed_up(
+                np.copy, np.logical_not
+            ),
+            "You score on all the rows. Use only the fold that was held out.": _mixed_up(
+                np.logical_not, np.ones_like
+            ),
+            "That is the mean over the folds. Return the error of each fold.": lambda *data: (
+                np.mean(fold_errors(*data))
+            ),
+        },
+    ),
+    hints=[
+        "`fold == number` is a mask that is true for the rows of one fold, and `~` negates it.",
+        "Call `fit` once for each fold, on the rows outside it.",
+        "With those weights, the fold's error is the mean of `(X[mask] @ w - y[mask]) ** 2`.",
+    ],
+    explanation="Every row is predicted exactly once, by a model that was fitted without it.",
+)
+
+PLAN_A_SEARCH = Exercise(
+    "plan_a_search",
+    "Plan a search",
+    Steps(
+        rows=Value(
+            1200,
+            {
+                "That is the whole development set. One fold of it is held out.": 1600,
+                "Set the test rows aside before you cut the folds.": 1500,
+                "That is the fold held out. Training uses the other three.": 400,
+            },
+            rtol=1e-9,
+        ),
+        fits=Value(
+            3 * 5 * 4 + 1,
+            {
+                "Add the final refit of the winner.": 60,
+                "Each candidate is fitted once for every fold.": 16,
+                "A grid tries every pair, so the numbers of values multiply.": 33,
+            },
+            rtol=1e-9,
+        ),
+        next_step=Choice(
+            "extend alpha",
+            {
+                "extend alpha": "The best α is the largest tried, so a better one may lie beyond it.",
+                "extend lambda": "The best λ has a worse neighbour on each side. Look at α.",
+                "zoom in": "That assumes that the best point is inside the grid. Is it, for both?",
+                "test": "The test set is for the very end, and this search is not finished.",
+            },
+        ),
+    ),
+    hints=[
+        "Take away the test set first. Each run then trains on all the folds but one.",
+        "Count the pairs, multiply by the folds, and remember the last step of the workflow.",
+    ],
+    explanation="""The development set has 1600 rows, so a run trains on three folds of 400. There are
+    15 pairs and 4 folds, which makes 60 fits, and one more for the winner.""",
+)
+
+PATIENCE_BY_HAND = Exercise(
+    "patience_by_hand",
+    "Stop by hand",
+    Steps(
+        stop=Value(
+            6,
+            {
+                "The count of bad epochs starts again after each new lowest loss.": 5,
+                "Epoch 6 only equals the lowest loss, which is no improvement.": 10,
+            },
+            rtol=1e-9,
+        ),
+        saved=Value(
+            4,
+            {
+                "Those are the last weights. They only tie with the saved ones, which stay.": 6,
+                "Training has stopped before that epoch is reached.": 8,
+            },
+            rtol=1e-9,
+        ),
+        patience=Value(
+            4,
+            {"Epochs 5, 6 and 7 would use up a patience of 3, and stop the run at 7.": 3},
+            rtol=1e-9,
+        ),
+    ),
+    hints=[
+        "Go through the epochs, keeping the lowest loss so far and the epochs since it was set.",
+        "The lowest loss changes at epochs 0, 1, 2 and 4, and next at 8.",
+    ],
+    explanation="""Epoch 3 is bad, but epoch 4 sets a new lowest loss and the count starts again.
+    Epochs 5 and 6 do not beat it, so the run stops at 6 and returns the weights of epoch 4. To reach
+    epoch 8, it must survive three bad epochs, which takes a patience of 4.""",
+)
+
+
+def _four_are_enough(columns: Vector) -> bool:
+    if len(set(columns) & set(range(10))) != 4:
+        return False
+    patients = load_dataset("diabetes").to_numpy()
+    development = patients[hold_out(len(patients), [0.8, 0.2])[0]]
+    y = development[:, -1]
+    X = np.column_stack([np.ones(len(y)), development[:, columns.astype(int)]])
+    fold: Any = np.zeros(len(y), dtype=int)
+    for number, rows in enumerate(deal(len(y), 5)):
+        fold[rows] = number
+    return bool(np.mean(fold_errors(X, y, fold, lambda X, y: ridge_solution(X, y, 0))) < 3100)
+
+
+FOUR_MEASUREMENTS = Exercise(
+    "four_measurements",
+    "An investigation",
+    Value([2, 3, 6, 8], accept=_four_are_enough, rtol=1e-9),
+    hints=[
+        "The lasso path puts the features in an order. Which four enter first?",
+        "Columns are counted from 0. `itertools.combinations(range(10), 4)` lists all 210 choices.",
+    ],
+    explanation="""The first four features on the lasso path are bmi, s5, bp and s3. Three sets qualify, and all
+    hold bmi and s5. Several more come close, because the blood measurements are correlated and can stand in for each other. So a
+    feature that the lasso drops need not be irrelevant. The lowest of 210 validation errors is
+    optimistic, since it was chosen for being low; an honest figure needs patients who had no part in
+    the choice. Any four columns that meet the bound are right.""",
+)
+
+EXERCISES = [
+    DIAGNOSE_THE_FIT,
+    RIDGE_IS_INVERTIBLE,
+    RIDGE_SOLUTION,
+    SHRINK_BY_HAND,
+    LASSO_SWEEP,
+    SHRUNKEN_MEAN,
+    FOLD_ERRORS,
+    PLAN_A_SEARCH,
+    PATIENCE_BY_HAND,
+    FOUR_MEASUREMENTS,
+]
