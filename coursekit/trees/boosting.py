@@ -10,13 +10,13 @@ from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from coursekit.arrays import Matrix, Vector, as_vector
-from coursekit.estimator import classification_data, new_features, regression_data
+from coursekit.estimator import classification_data, regression_data
 from coursekit.logistic import sigmoid
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
 from coursekit.trees.rounds import Grower, boost
-from coursekit.trees.settings import check_scale, check_settings, generator
+from coursekit.trees.settings import check_scale, check_settings, generator, new_rows
 from coursekit.trees.threads import Team
 from coursekit.trees.tree import Forest, Tree, importances
 
@@ -99,7 +99,7 @@ class _Booster(BaseEstimator):
     def _validation_data(self, validation: Any) -> tuple[Matrix, NDArray[Any]]:
         if not isinstance(validation, tuple | list) or len(validation) != 2:
             raise ValueError("Give the held-out rows as a pair: validation=(X_held, y_held).")
-        X, y = new_features(self, validation[0]), np.ravel(validation[1])
+        X, y = new_rows(self, validation[0]), np.ravel(validation[1])
         if len(X) != len(y):
             raise ValueError(f"validation has {len(X)} rows but {len(y)} targets.")
         return X, y
@@ -112,12 +112,12 @@ class _Booster(BaseEstimator):
         return self.forests_[0]
 
     def _scores(self, X: ArrayLike) -> Matrix:
-        X = frozen(new_features(self, X))
+        X = new_rows(self, X)
         totals = [f.total(X, start, self.n_jobs) for f, start in zip(self.forests_, self.start_)]
         return np.hstack(totals)
 
     def _staged_scores(self, X: ArrayLike) -> Iterator[Matrix]:
-        X = frozen(new_features(self, X))
+        X = new_rows(self, X)
         totals = [f.running_totals(X, start) for f, start in zip(self.forests_, self.start_)]
         return map(np.hstack, zip(*totals))
 

@@ -1,7 +1,8 @@
 """The fast search: sum g and h in each bin, then sweep the bins instead of the samples.
 
-A node's histogram has shape (features, bins, 2). Each thread keeps its own share of the rows from
-root to leaf, and the threads' histograms are added. `round_for_sums` makes every such sum exact.
+A node's histogram holds running sums, in an array of shape (features, bins, 2). Each thread keeps
+its own share of the rows from root to leaf, and the threads' histograms are added.
+`round_for_sums` makes every such sum exact.
 """
 
 import math
@@ -46,29 +47,48 @@ def round_for_sums(values: Vector, total: float, positive: bool, rounded: Vector
 
 @kernel
 def build_histogram(rows: NDArray, bins: NDArray, g: Vector, h: Vector, sums: NDArray) -> None:
-    """Set sums[j, b] to (G, H) of the rows whose feature j falls in bin b."""
+    """Set sums[j, b] to (G, H) of the rows whose feature j falls in bin b or an earlier one."""
     sums.ravel()[:] = 0.0
-    width = sums.shape[1]
-    for i in rows:
-        g_i, h_i = g[i], h[i]
-        for j in range(bins.shape[1]):
-            add_pair(sums, j * width + bins[i, j], g_i, h_i)
+    d, width, odd = len(sums), sums.shape[1], len(rows) % 4
+    for i in rows[:odd]:
+        for j in range(d):
+            add_pair(sums, j * width + bins[i, j], g[i], h[i])
+    for k in range(odd, len(rows), 4):  # The same, four rows at a time, which is a third quicker.
+        p, q, r, s = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
+        g_p, h_p, g_q, h_q, g_r, h_r, g_s, h_s = g[p], h[p], g[q], h[q], g[r], h[r], g[s], h[s]
+        for j in range(d):
+            add_pair(sums, j * width + bins[p, j], g_p, h_p)
+            add_pair(sums, j * width + bins[q, j], g_q, h_q)
+            add_pair(sums, j * width + bins[r, j], g_r, h_r)
+            add_pair(sums, j * width + bins[s, j], g_s, h_s)
+    for j in range(d):
+        G_L = H_L = 0.0
+        for b in range(width):
+            G_L += sums[j, b, 0]
+            H_L += sums[j, b, 1]
+            sums[j, b, 0], sums[j, b, 1] = G_L, H_L
 
 
 @kernel
 def sweep_bins(
-    sums: Matrix, G: float, H: float, lam: float, least: float, best: float
-) -> tuple[float, int, float, float]:
-    """Return the gain, last left bin, G_L and H_L of one feature's best split, if over `best`."""
-    found = best, -1, 0.0, 0.0
-    G_L = H_L = 0.0
-    for b in range(len(sums) - 1):
-        G_L += sums[b, 0]
-        H_L += sums[b, 1]
+    sums: Matrix, G: float, H: float, lam: float, least: float, best: float, gains: Vector
+) -> int:
+    """Fill in one feature's `gains`. Return the last left bin of a split over `best`, or −1."""
+    flat = sums.ravel()
+    for b in range(len(sums)):
+        G_L, H_L = flat[2 * b], flat[2 * b + 1]
         candidate = gain(G_L, H_L, G - G_L, H - H_L, lam)
-        if candidate > found[0] * CLEARLY and min(H_L, H - H_L) >= least:
-            found = candidate, b, G_L, H_L
-    return found
+        gains[b] = candidate if (H_L >= least) & (H - H_L >= least) else 0.0
+    # Positive floats are in the order of their bits, and numba compares integers many at a time.
+    bits, highest = gains.view(np.int64), 0
+    for b in range(len(sums)):
+        highest = max(highest, bits[b])
+    top = np.int64(highest).view(np.float64)
+    if top > best * CLEARLY:
+        for b in range(len(sums)):
+            if gains[b] * CLEARLY >= top:
+                return b
+    return -1
 
 
 class Share(NamedTuple):
@@ -81,37 +101,41 @@ class Share(NamedTuple):
 
 
 class HistogramSearch:
-    """The search for one tree, on g and h that have been through `round_for_sums`."""
+    """The search for tree after tree, on g and h that have been through `round_for_sums`.
+
+    Before each tree, set `features` and the mask `chosen`, or leave them to use everything.
+    """
 
     def __init__(
-        self,
-        data: Binned,
-        g: Vector,
-        h: Vector,
-        rules: Rules,
-        team: Team,
-        chosen: NDArray[np.bool_] | None = None,
-        features: NDArray[np.intp] | None = None,
+        self, data: Binned, g: Vector, h: Vector, rules: Rules, team: Team, n_rows: int
     ) -> None:
         self.data, self.g, self.h, self.rules, self.team = data, g, h, rules, team
-        self.features = np.arange(len(data.low)) if features is None else features
-        if chosen is None:
-            rows = np.arange(len(g), dtype=np.uint32)
-        else:
-            rows = np.flatnonzero(chosen).astype(np.uint32)
-        size, spare = most_nodes(len(rows), rules.max_depth), np.empty_like(rows)
+        self.features = np.arange(len(data.low))
+        self.chosen: NDArray[np.bool_] | None = None
+        size = most_nodes(n_rows, rules.max_depth)
         self.nodes, self.G = np.empty(size, NODE), np.empty((size, 1))
+        self.every_row = np.arange(len(g), dtype=np.uint32)
+        self.rows, spare = np.empty((2, n_rows), np.uint32)
         self.shares = [
-            Share(number, rows[part], np.empty((size, 2), np.int32), spare[part])
-            for number, part in enumerate(team.shares(len(rows)))
+            Share(number, self.rows[part], np.empty((size, 2), np.int32), spare[part])
+            for number, part in enumerate(team.shares(n_rows))
         ]
-        self.shape = len(data.low), max(data.n_bins.tolist()), 2
+        self.shape = len(data.low), int(data.n_bins.max()), 2
+        self.widest = max(LEVEL_BYTES // (8 * math.prod(self.shape)), 1)
+        self._stores: dict[int | str, NDArray] = {}
+
+    def _histograms(self, use: int | str, count: int) -> NDArray:
+        """Return room for histograms. Fresh memory is slow to touch, so each use keeps its own."""
+        if use not in self._stores or len(self._stores[use]) < count:
+            self._stores[use] = np.empty((count, *self.shape))
+        return self._stores[use][:count]
 
     def root(self) -> Level:
-        parts = np.empty((self.team.size, *self.shape))
+        self.rows[:] = self.every_row if self.chosen is None else np.flatnonzero(self.chosen)
+        parts = self._histograms(0, self.team.size)
 
         def build(share: Share) -> None:
-            share.spans[0] = 0, len(share.rows)
+            share.spans[0, 0], share.spans[0, 1] = 0, len(share.rows)
             build_histogram(share.rows, self.data.by_row, self.g, self.h, parts[share.number])
 
         self.team.map(build, self.shares)
@@ -126,19 +150,19 @@ class HistogramSearch:
     def divide(self, level: Level, children: Level) -> list[Level]:
         depth, first, last, _ = children
         pairs = 0 if depth == self.rules.max_depth else (last - first) // 2
-        parts = np.empty((self.team.size, pairs, *self.shape))
+        parts = self._histograms("lighter", self.team.size * pairs)
         data = self.data.by_row, self.data.by_column, self.data.low, self.g, self.h
 
         def divide_share(share: Share) -> None:
-            mine = share.rows, share.spans, share.spare, parts[share.number]
+            lighter = parts[share.number * pairs : (share.number + 1) * pairs]
+            mine = share.rows, share.spans, share.spare, lighter
             _divide(self.nodes, level.first, level.last, *data, *mine)
 
         self.team.map(divide_share, self.shares)
         if not pairs:
             return []
-        sums = np.empty((2 * pairs, *self.shape))
+        sums, step = self._histograms(depth, 2 * pairs), self.widest
         _subtract(self.nodes, level.first, level.histograms, parts, sums)
-        step = max(LEVEL_BYTES * len(sums) // sums.nbytes, 1)
         return [
             Level(depth, k, min(k + step, last), sums[k - first : k - first + step])
             for k in range(first, last, step)
@@ -146,8 +170,8 @@ class HistogramSearch:
 
     def add_scores(self, tree: Tree, kept: NDArray, total: Vector) -> None:
         """Add the finished tree's scores to `total`, at the rows that it was grown on."""
-        for share in self.shares:
-            add_leaf_scores(tree.nodes, tree.scores, kept, share.spans, share.rows, total)
+        leaves = tree.nodes, tree.scores, kept
+        self.team.map(lambda s: add_leaf_scores(*leaves, s.spans, s.rows, total), self.shares)
 
 
 @kernel
@@ -158,10 +182,7 @@ def _open_root(nodes: NDArray, G: Matrix, parts: NDArray) -> None:
         for b in range(len(total)):
             total[b] += part[b]
     make_leaf(nodes, np.intp(0))
-    G[0, 0] = nodes[0].H = 0.0
-    for b in range(parts.shape[2]):
-        G[0, 0] += parts[0, 0, b, 0]
-        nodes[0].H += parts[0, 0, b, 1]
+    G[0, 0], nodes[0].H = parts[0, 0, -1, 0], parts[0, 0, -1, 1]
 
 
 @kernel
@@ -178,20 +199,19 @@ def _split(
     lam: float,
     least: float,
 ) -> int:
+    gains = np.empty(histograms.shape[2])
     for k in range(first, first + len(histograms)):
         node, sums = nodes[k], histograms[k - first]
         if node.H < 2 * least:
             continue
         for j in features:
-            best, b, G_L, H_L = sweep_bins(
-                sums[j, : n_bins[j]], G[k, 0], node.H, lam, least, node.gain
-            )
+            b = sweep_bins(sums[j, : n_bins[j]], G[k, 0], node.H, lam, least, node.gain, gains)
             if b >= 0:
-                following = b + 1
-                while sums[j, following, 1] == 0:
+                G_L, H_L, following = sums[j, b, 0], sums[j, b, 1], b + 1
+                while sums[j, following, 1] == H_L:  # Skip the bins that are empty in this node.
                     following += 1
                 threshold = between(high[j, b], low[j, following])
-                node.left, node.feature, node.threshold, node.gain = size, j, threshold, best
+                node.left, node.feature, node.threshold, node.gain = size, j, threshold, gains[b]
                 G[size, 0], G[size + 1, 0] = G_L, G[k, 0] - G_L
                 nodes[size].H, nodes[size + 1].H = H_L, node.H - H_L
         if node.left != k:
@@ -248,10 +268,11 @@ def _subtract(nodes: NDArray, first: int, parents: NDArray, parts: NDArray, sums
             side = _lighter_side(nodes, np.intp(nodes[k].left))
             light, heavy = sums[2 * pair + side].ravel(), sums[2 * pair + 1 - side].ravel()
             parent = parents[k - first].ravel()
-            for thread in range(len(parts)):
-                part = parts[thread, pair].ravel()
-                for b in range(len(light)):
-                    light[b] = light[b] + part[b] if thread else part[b]
-            for b in range(len(light)):
-                heavy[b] = parent[b] - light[b]
+            total = parts[pair].ravel()
+            for other in range(pair + len(sums) // 2, len(parts), len(sums) // 2):
+                part = parts[other].ravel()
+                for b in range(len(total)):
+                    total[b] += part[b]
+            for b in range(len(total)):
+                light[b], heavy[b] = total[b], parent[b] - total[b]
             pair += 1

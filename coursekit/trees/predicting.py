@@ -1,4 +1,8 @@
-"""Walking rows down trees to their leaves."""
+"""Walking rows down trees to their leaves.
+
+All the rows of a block take one step before any takes the next, so the processor works on many at
+once and never has to guess a branch. A leaf is its own left child, so a row that has arrived stays.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,42 +14,87 @@ BLOCK = 128  # Rows that descend together: few enough to stay in the fastest cac
 
 
 @kernel
-def descend(nodes: NDArray, depth: int, X: Matrix, at: NDArray) -> None:
-    """Set `at[i]` to the leaf of row i.
-
-    All rows take one step before any takes the next, so the processor works on many at once and
-    never has to guess a branch. A leaf is its own left child, so a row that has arrived stays.
-    """
-    root = nodes[0]
-    for i in range(len(X)):
-        at[i] = root.left + np.uint32(X[i, root.feature] >= root.threshold)
-    for _ in range(depth - 1):
-        for i in range(len(X)):
-            node = nodes[at[i]]
-            at[i] = node.left + np.uint32(X[i, node.feature] >= node.threshold)
-
-
-@kernel
 def find_leaves(nodes: NDArray, depth: int, X: Matrix, leaves: NDArray) -> None:
-    """Set `leaves[i]` to the leaf of row i, a block of rows at a time."""
+    """Set `leaves[i]` to the leaf of row i."""
     for first in range(0, len(X), BLOCK):
-        descend(nodes, depth, X[first : first + BLOCK], leaves[first : first + BLOCK])
+        rows, at = X[first : first + BLOCK], leaves[first : first + BLOCK]
+        at[:] = 0
+        for _ in range(depth):
+            for i in range(len(rows)):
+                node = nodes[at[i]]
+                at[i] = node.left + np.uint32(rows[i, node.feature] >= node.threshold)
 
 
 @kernel
-def add_trees(
+def add_large_trees(
     nodes: NDArray, scores: Matrix, roots: NDArray, depths: NDArray, X: Matrix, total: Matrix
 ) -> None:
-    """Add to `total` the scores that each tree gives X. Tree k begins at `nodes[roots[k]]`."""
-    at = np.empty(BLOCK, np.uint32)
-    # Small trees all fit in the cache together. Large ones take turns, each seeing every row.
-    stretch = BLOCK if len(nodes) < 500 * len(roots) else max(len(X), 1)
-    for start in range(0, len(X), stretch):
+    """Add to `total` the scores of each tree in turn. Tree k begins at `nodes[roots[k]]`."""
+    leaves = np.empty(len(X), np.uint32)
+    for k in range(len(roots)):
+        find_leaves(nodes[roots[k] :], depths[k], X, leaves)
+        w = scores[roots[k] :]
+        for c in range(w.shape[1]):
+            for i in range(len(X)):
+                total[i, c] += w[leaves[i], c]
+
+
+@kernel
+def add_small_trees(
+    nodes: NDArray, scores: Matrix, roots: NDArray, depths: NDArray, X: Matrix, total: Matrix
+) -> None:
+    """Do the same for trees that all fit in the cache: each block of rows visits every tree."""
+    columns, at = np.zeros((X.shape[1], BLOCK)), np.empty(BLOCK, np.uint64)
+    flat = columns.ravel()
+    for first in range(0, len(X), BLOCK):
+        rows, sums = X[first : first + BLOCK], total[first : first + BLOCK]
+        for i in range(len(rows)):
+            for j in range(X.shape[1]):
+                columns[j, i] = rows[i, j]
         for k in range(len(roots)):
             tree, w = nodes[roots[k] :], scores[roots[k] :]
-            for first in range(start, min(start + stretch, len(X)), BLOCK):
-                block, sums = X[first : first + BLOCK], total[first : first + BLOCK]
-                descend(tree, depths[k], block, at)
-                for c in range(w.shape[1]):
-                    for i in range(len(block)):
-                        sums[i, c] += w[at[i], c]
+            first_three_steps(tree, columns, at)
+            for _ in range(depths[k] - 3):
+                for i in range(BLOCK):
+                    node = tree[at[i]]
+                    x = flat[np.uint64(node.feature * BLOCK + i)]
+                    at[i] = node.left + np.uint64(x >= node.threshold)
+            for c in range(w.shape[1]):
+                for i in range(len(rows)):
+                    sums[i, c] += w[at[i], c]
+
+
+@kernel
+def first_three_steps(nodes: NDArray, columns: Matrix, at: NDArray) -> None:
+    """Put the seven questions at the top of a tree to every row, and pick out its answers.
+
+    That is more questions than walking needs, but vector instructions ask many rows at a time.
+    """
+    root = _question(nodes, 0)
+    L, R = _children(nodes, root)
+    (LL, LR), (RL, RR) = _children(nodes, L), _children(nodes, R)
+    for i in range(BLOCK):
+        ll, lr = _next(LL, columns[LL[1], i]), _next(LR, columns[LR[1], i])
+        rl, rr = _next(RL, columns[RL[1], i]), _next(RR, columns[RR[1], i])
+        left = lr if columns[L[1], i] >= L[2] else ll
+        right = rr if columns[R[1], i] >= R[2] else rl
+        at[i] = right if columns[root[1], i] >= root[2] else left
+
+
+Question = tuple[int, int, float]  # A node's left child, feature and threshold.
+
+
+@kernel
+def _question(nodes: NDArray, k: int) -> Question:
+    return nodes[k].left, nodes[k].feature, nodes[k].threshold
+
+
+@kernel
+def _children(nodes: NDArray, parent: Question) -> tuple[Question, Question]:
+    left, _, threshold = parent
+    return _question(nodes, left), _question(nodes, left + int(threshold < np.inf))
+
+
+@kernel
+def _next(question: Question, x: float) -> int:
+    return question[0] + int(x >= question[2])

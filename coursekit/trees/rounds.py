@@ -1,7 +1,6 @@
 """The boosting loop."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,43 +38,37 @@ class Grower:
         shares: tuple[float, float],
         rng: np.random.Generator,
     ) -> None:
-        self.X, self.rules, self.team, self.rng = X, rules, team, rng
-        self.binned = bin_features(X, int(max_bins), team) if max_bins else None
-        self.sorted = None if max_bins else sort_features(X)
         self.n_rows, self.n_features = (max(round(s * n), 1) for s, n in zip(shares, X.shape))
-        if self.n_rows < len(X):
-            self.X = frozen(X)
+        self.X, self.rng = frozen(X) if self.n_rows < len(X) else X, rng
         self.g, self.h = np.empty((2, len(X)))
         self._constant_h: float | None = None
+        self.search: HistogramSearch | ExactSearch
+        if max_bins is None:
+            self.search = ExactSearch(sort_features(X), self.g[None], self.h, rules)
+        else:
+            binned = bin_features(X, int(max_bins), team)
+            self.search = HistogramSearch(binned, self.g, self.h, rules, team, self.n_rows)
 
     def grow(self, g: Vector, h: Vector) -> Tree:
         """Grow and prune one tree, on a fresh draw of the rows and columns."""
         self._take(g, h)
-        chosen = self._draw(self.n_rows, self.X.shape[0])
-        columns = self._draw(self.n_features, self.X.shape[1])
-        features = None if columns is None else np.flatnonzero(columns)
-        self._search: Any
-        if self.binned:
-            data = self.binned, self.g, self.h, self.rules, self.team
-            self._search = HistogramSearch(*data, chosen, features)
-        elif self.sorted:
-            data_sorted = self.sorted, self.g[None], self.h, self.rules
-            self._search = ExactSearch(*data_sorted, chosen, features)
-        tree, self._kept = grow(self._search)
+        N, d = self.X.shape
+        if self.n_rows < N:
+            self.search.chosen = self._draw(self.n_rows, N)
+        if self.n_features < d:
+            self.search.features = np.flatnonzero(self._draw(self.n_features, d))
+        tree, self._kept = grow(self.search)
         return tree
 
     def add_to(self, scores: Vector, tree: Tree) -> None:
         """Add the latest tree to the scores of all the training rows."""
         if self.n_rows == len(scores):
-            self._search.add_scores(tree, self._kept, scores)
+            self.search.add_scores(tree, self._kept, scores)
         else:
             scores += tree.scores[tree.descend(self.X), 0]
-        self._search = None
 
-    def _draw(self, count: int, n: int) -> NDArray[np.bool_] | None:
-        """Return a mask of `count` out of n, or None for all."""
-        if count == n:
-            return None
+    def _draw(self, count: int, n: int) -> NDArray[np.bool_]:
+        """Return a random mask of `count` out of n."""
         mask = np.zeros(n, bool)
         mask[self.rng.choice(n, count, replace=False, shuffle=False)] = True
         return mask

@@ -1,4 +1,4 @@
-"""Checks of the settings that the tree estimators share."""
+"""Checks of settings and data that the tree estimators share."""
 
 import math
 from collections.abc import Callable
@@ -6,15 +6,21 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from coursekit.arrays import Vector
+from coursekit.arrays import Matrix, Vector
+from coursekit.estimator import new_features
 from coursekit.trees.binning import MOST_BINS
+from coursekit.trees.histograms import magnitude
+from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import Loss
 
 
 def _whole(value: Any, least: float, most: float = math.inf) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
+    return (
+        isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
+    )
 
 
 Demand = tuple[Callable[[Any], bool], str]
@@ -70,6 +76,20 @@ def check_scale(y: Vector) -> None:
         raise ValueError(
             f"The targets are of size {size:.3g}, too extreme to square. Change their units."
         )
+
+
+def new_rows(model: BaseEstimator, X: ArrayLike) -> Matrix:
+    """Check the argument of `predict`, as `new_features` does.
+
+    That function looks for NaN with BLAS, whose threads then spin on the cores that the trees need.
+    So a large array is looked through here, and only its first row is passed on.
+    """
+    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and len(X) > 1000:
+        rows = frozen(X)
+        if magnitude(rows.ravel()) < math.inf:
+            new_features(model, X[:1])
+            return rows
+    return frozen(new_features(model, X))
 
 
 def generator(random_state: Any) -> np.random.Generator:

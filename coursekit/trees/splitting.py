@@ -107,7 +107,7 @@ def sort_features(X: Matrix) -> Sorted:
 
 
 class ExactSearch:
-    """The search for one tree. Node k owns `order[j, start:stop]`, where `spans[k]` holds the two.
+    """The search. Node k owns `order[j, start:stop]`, where `spans[k]` holds the two.
 
     `g` has one row, or one for each class. `chosen` masks the samples to use. If `labels` are
     given, a node is split until they agree, even for no gain. With `per_split`, each node tries
@@ -121,20 +121,22 @@ class ExactSearch:
         h: Vector,
         rules: Rules,
         chosen: NDArray[np.bool_] | None = None,
-        features: NDArray[np.intp] | None = None,
         labels: Vector | None = None,
         per_split: tuple[int, np.random.Generator] | None = None,
     ) -> None:
         self.columns, self.g, self.h, self.rules = data.columns, g, h, rules
-        self.order = data.order.copy() if chosen is None else _select(data.order, chosen)
-        self.features = np.arange(len(self.columns)) if features is None else features
+        self.sorted, self.chosen, self.features = data.order, chosen, np.arange(len(data.order))
         self.labels, self.per_split = frozen([] if labels is None else labels), per_split
-        size = most_nodes(self.order.shape[1], rules.max_depth)
+        n_rows = len(h) if chosen is None else np.count_nonzero(chosen)
+        size = most_nodes(int(n_rows), rules.max_depth)
         self.nodes, self.G = np.empty(size, NODE), np.empty((size, len(g)))
         self.spans = np.empty((size, 2), np.int32)
-        self.spare = np.empty(self.order.shape[1], np.uint32)
+        self.spare = np.empty(n_rows, np.uint32)
 
     def root(self) -> Level:
+        self.order = (
+            self.sorted.copy() if self.chosen is None else _select(self.sorted, self.chosen)
+        )
         self.spans[0] = 0, self.order.shape[1]
         _open(self.nodes, self.G, self.spans, 0, self.order[self.features[0]], self.g, self.h)
         return Level(0, 0, 1)
@@ -214,7 +216,9 @@ def _split(
 ) -> int:
     for k in range(first, last):
         node, start, stop = nodes[k], spans[k, 0], spans[k, 1]
-        if stop - start < 2 or (len(labels) and _is_pure(labels, order[features[0, 0], start:stop])):
+        if stop - start < 2 or (
+            len(labels) and _is_pure(labels, order[features[0, 0], start:stop])
+        ):
             continue
         best = -1.0 if len(labels) else 0.0
         for tried, j in enumerate(features[(k - first) % len(features)]):

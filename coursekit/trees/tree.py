@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from coursekit.arrays import Matrix, Vector, as_matrix
 from coursekit.trees.kernels import frozen
-from coursekit.trees.predicting import add_trees, find_leaves
+from coursekit.trees.predicting import add_large_trees, add_small_trees, find_leaves
 from coursekit.trees.threads import Team
 
 #: A row goes to node `left` if its `feature` is below `threshold`, and otherwise to `left` + 1.
@@ -87,6 +87,8 @@ class Forest:
         """Return `start` plus the scores of all the trees, for rows that have been checked."""
         X, total = frozen(X), np.full((len(X), self.scores.shape[1]), float(start))
         trees = self.nodes, self.scores, self.bounds[:-1], self.depths
+        small = len(self) > 1 and len(self.nodes) < 500 * len(self)
+        add_trees = add_small_trees if small else add_large_trees
         with Team(n_jobs, work=len(X) * len(self)) as team:
             team.map(lambda rows: add_trees(*trees, X[rows], total[rows]), team.shares(len(X)))
         return total

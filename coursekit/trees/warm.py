@@ -18,7 +18,7 @@ def compile_kernels() -> str | None:
     X, y = np.arange(12.0).reshape(6, 2), np.arange(6) % 3
     BaggedClassifier(n_estimators=1, random_state=0).fit(X, y).predict(X)
     for max_bins in (None, 4):
-        BoostedRegressor(n_estimators=1, max_bins=max_bins).fit(X, y).predict(X)
+        BoostedRegressor(n_estimators=2, max_bins=max_bins).fit(X, y).predict(X)
     return gain.stats.cache_path
 
 
