@@ -50,7 +50,7 @@ def _fit(job: str, X: Matrix, y: Vector, lam: float, target: float | None = None
     C = 1 / (2 * len(y) * lam) if lam else np.inf
     peers: dict[str, Job] = {}
     short = []
-    # newton-cg, sag and saga are slower than the better of these two, and liblinear has no λ = 0.
+    # newton-cg is slower than the better of these two, and sag and saga are slower still.
     for solver in ("lbfgs", "newton-cholesky"):
         model = linear_model.LogisticRegression(C=C, solver=solver, tol=ACCURACY)
         if is_accurate(_quietly(model, X, y)):
@@ -107,8 +107,15 @@ def _functions(N: int, d: int) -> Iterator[Row]:
             lambda: metrics.confusion_matrix(y, t >= 0),
         ),
     ]
+    calls = 200 if (N, d) == SMALL else 1  # One small call is too brief to time on its own.
     for name, ours, who, theirs in jobs:
-        yield compare(f"{name}, {N:,} × {d}", ours, {who: theirs})
+        job = f"{name}, {N:,} × {d}" + f", {calls} calls" * (calls > 1)
+        yield compare(job, partial(_repeat, ours, calls), {who: partial(_repeat, theirs, calls)})
+
+
+def _repeat(job: Job, calls: int) -> None:
+    for _ in range(calls):
+        job()
 
 
 def _solvers(N: int, d: int) -> Iterator[Row]:

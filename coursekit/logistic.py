@@ -85,9 +85,11 @@ def class_probabilities(scores: Vector | Matrix) -> Matrix:
     """
     if scores.ndim == 1:
         return np.column_stack([sigmoid(-scores), sigmoid(scores)])
-    logs = -softplus(-scores)  # Logarithms, because far from the data every σ(t) may round to 0.
-    shares = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return shares / shares.sum(axis=1, keepdims=True)
+    by_class = scores.T.copy()
+    # Far from the data every σ(t) may round to 0. Below −40 it is e^t, so a lift keeps the ratios.
+    top = by_class.max(axis=0)
+    shares = sigmoid(np.where(top < -40, by_class - top - 40, by_class))
+    return (shares / shares.sum(axis=0)).T
 
 
 def confusion_matrix(y: ArrayLike, predictions: ArrayLike) -> NDArray[np.intp]:

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import qr
 
 from coursekit.arrays import Matrix, Vector, as_data
 from coursekit.logistic import check_penalty, signs
-from coursekit.logistic_steps import Outcome, from_a_sample, newton
+from coursekit.logistic_steps import Outcome, by_conjugate_gradients, from_a_sample, newton
 from coursekit.separation import is_separable
 
 
@@ -41,23 +42,29 @@ def solve(X: Matrix, y: Vector, lam: float, fit_intercept: bool) -> Solution:
     if s.min() == s.max():
         raise ValueError("y holds one class only. A classifier needs samples of at least two.")
     with np.errstate(all="ignore"):  # Overflow leaves the steps stuck, and is dealt with then.
-        if X.shape[1] < len(X):
-            outcome, centre = _quickly(X, s, lam, free)
-            if outcome.status != "stuck":
-                return Solution(_uncentred(_weights(outcome, lam), centre, free), [])
-        return _carefully(X, y, lam, free)
+        outcome, centre = _quickly(X, s, lam, free)
+        if outcome.status == "stuck":
+            return _carefully(X, y, lam, free)
+    return Solution(_uncentred(_weights(outcome, lam), centre, free), [])
 
 
 def _quickly(X: Matrix, s: Vector, lam: float, free: int) -> tuple[Outcome, Vector]:
     """Try the few steps that most problems need. `free` counts the intercepts, 0 or 1."""
     Z, centre = _design(X, free)
     penalty = _penalty(Z, lam, free)
-    return from_a_sample(Z, s, penalty) or newton(Z, s, penalty), centre
+    outcome = from_a_sample(Z, s, penalty) or by_conjugate_gradients(Z, s, penalty)
+    if outcome is None and X.shape[1] > len(X):  # The Hessian would be larger than the data.
+        return Outcome("stuck", np.zeros(Z.shape[1])), centre
+    return outcome or newton(Z, s, penalty), centre
 
 
 def _carefully(X: Matrix, y: Vector, lam: float, free: int) -> Solution:
     """Fit features that are dependent or nearly so, or classes that overlap little if at all."""
     origin = _centre(X, free)
+    if lam > 0 and X.shape[1] > len(X):  # The best slopes are a combination of the N rows.
+        Q, R = qr(np.subtract(X, origin, order="C").T, overwrite_a=True, mode="economic")
+        w = solve(R.T, y, lam, bool(free)).w
+        return Solution(_uncentred(np.concatenate([w[:free], Q @ w[1:]]), origin, free), [])
     rotated, axes, dependent = _rotated(X - origin, origin, lam, free)
     if rotated.shape[1] + free == 0:
         return Solution(np.zeros(X.shape[1] + 1), dependent)
@@ -98,7 +105,8 @@ def _principal_axes(A: Matrix, free: int) -> Matrix:
     mean, R = A.mean(axis=0) * free, np.empty((0, A.shape[1]))
     for first in range(0, len(A), 4096):
         R = np.vstack([R, (A[first : first + 4096] - mean)[:, order]])
-        R = np.linalg.qr(R, mode="r") if len(R) > A.shape[1] else R
+        if len(R) > A.shape[1]:
+            R = np.asarray(np.linalg.qr(R, mode="r"))
     return np.linalg.svd(R.T, full_matrices=False)[0][np.argsort(order)]
 
 
@@ -124,7 +132,7 @@ def _uncentred(w: Vector, centre: Vector, free: int) -> Vector:
 
 
 def _penalty(Z: Matrix, lam: float, free: int) -> Vector:
-    return float(lam) * (np.arange(Z.shape[1]) >= free)
+    return np.where(np.arange(Z.shape[1]) < free, 0, float(lam))
 
 
 def _weights(outcome: Outcome, lam: float) -> Vector:

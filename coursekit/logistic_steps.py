@@ -1,4 +1,4 @@
-"""Newton's method specialised to cross-entropy, with a short cut for many samples.
+"""Newton's method specialised to cross-entropy, with short cuts for many samples or features.
 
 Z is a design matrix, s holds the signs 2y − 1, and weight j is charged `penalty[j]` times w_j².
 Progress is measured by the change in the scores, which does not depend on the features' units.
@@ -13,13 +13,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from coursekit.arrays import Matrix, Vector
-from coursekit.logistic import curvature, residuals, softplus
+from coursekit.logistic import curvature, residuals, sigmoid, softplus
 
 STRIDE = 8  # A large problem is first solved roughly, on every eighth row.
 
 
 class Outcome(NamedTuple):
-    """Where the steps ended, and why. `B` has BB' = H⁻¹ at the last step of a converged run."""
+    """Where the steps ended, and why. `B` has BB' = H⁻¹ if the run converged with a Hessian."""
 
     status: Literal["converged", "separated", "stuck"]
     w: Vector
@@ -89,6 +89,32 @@ def from_a_sample(Z: Matrix, s: Vector, penalty: Vector) -> Outcome | None:
             break
         keep = np.eye(len(w)) - np.outer(step, turn) / (step @ turn)
         inverse = keep @ inverse @ keep.T + np.outer(step, step) / (step @ turn)
+    return None
+
+
+def by_conjugate_gradients(Z: Matrix, s: Vector, penalty: Vector) -> Outcome | None:
+    """Solve a penalised problem with many features in O(Nd) a step, or return None if it is slow.
+
+    Each direction is the gradient plus some momentum, and a Newton step along it sets the length.
+    """
+    N, lam = len(Z), penalty.max()
+    if lam == 0 or Z.shape[1] < 150:
+        return None
+    diagonal = np.einsum("ij,ij->j", Z, Z) / (4 * N) + 2 * penalty
+    w, scores = np.zeros(Z.shape[1]), np.zeros(N)
+    g = residuals(scores, s) @ Z / N
+    direction = -g / diagonal
+    for _ in range(100):
+        change, variances = Z @ direction, sigmoid(scores) * sigmoid(-scores)
+        alpha = -(g @ direction) / (variances @ change**2 / N + 2 * penalty @ direction**2)
+        w, scores, before = w + alpha * direction, scores + alpha * change, g
+        g = residuals(scores, s) @ Z / N + 2 * penalty * w
+        # The penalty curves by 2λ, so the slopes are within about ‖g‖/2λ of the best.
+        flattest = min(2 * lam, variances.mean())
+        if np.linalg.norm(g) < 1e-8 * flattest * np.linalg.norm(w[penalty > 0]):
+            return Outcome("converged", w)
+        beta = (g - before) @ (g / diagonal) / (before @ (before / diagonal))
+        direction = max(beta, 0) * direction - g / diagonal
     return None
 
 

@@ -22,12 +22,12 @@ def points(
     X, y = np.asarray(X), np.asarray(y)
     if not np.isin(y, range(len(CLASSES))).all():
         raise ValueError("Classes must be numbered 0, 1 and 2. Use pd.factorize(labels)[0].")
-    look = ({"markersize": 5, "alpha": 0.65} if len(y) > 60 else {}) | style
-    lines = []
+    look: dict[str, Any] = ({"markersize": 5, "alpha": 0.65} if len(y) > 60 else {}) | style
+    drawn = []
     for k in np.unique(y).astype(int):
         own = {"marker": MARKERS[k], "label": names[k] if len(names) else None}
-        lines += data(ax, *X[y == k].T, CLASSES[k], **own | look)
-    return lines
+        drawn += data(ax, X[y == k, 0], X[y == k, 1], CLASSES[k], **own | look)
+    return drawn
 
 
 def plane(xlim: Range, ylim: Range, n: int = 80) -> Matrix:
@@ -40,10 +40,27 @@ def boundary(
     ax: Axes, grid: Matrix, scores: ArrayLike, level: float = 0.0, label: str = "", **style: Any
 ) -> list[Artist]:
     """Draw the curve on which the `scores` of a `plane` equal `level`."""
-    look = {"color": THEORY, "linewidth": 1.8, "linestyle": "-"} | style
+    look: dict[str, Any] = {"color": THEORY, "linewidth": 1.8, "linestyle": "-"} | style
     plural: dict[str, Any] = {f"{name}s": value for name, value in look.items()}
     curve = ax.contour(*_squares(grid, scores), [level], zorder=3, **plural)
     return [curve, *ax.plot([], [], label=label, **look)]  # A legend cannot list a contour.
+
+
+def lines(ax: Axes, weights: ArrayLike, **style: Any) -> list[Line2D]:
+    """Draw the line w0 + w1 x1 + w2 x2 = 0 for each row of `weights`. Set the limits first."""
+    w = np.atleast_2d(np.asarray(weights, dtype=float))
+    w = w[w[:, 1:].any(axis=1)]  # With no slopes there is no line.
+    w = w / np.hypot(w[:, 1:2], w[:, 2:])
+    foot = -w[:, :1] * w[:, 1:]
+    reach = np.abs([*ax.get_xlim(), *ax.get_ylim()]).sum() * w[:, [2, 1]] * [1, -1]
+    ends = np.stack([foot - reach, foot + reach, foot * np.nan], axis=1).reshape(-1, 2)
+    look: dict[str, Any] = {
+        "color": THEORY,
+        "linewidth": 1.8,
+        "scalex": False,
+        "scaley": False,
+    } | style
+    return ax.plot(*ends.T, **look)
 
 
 def regions(ax: Axes, grid: Matrix, scores: ArrayLike) -> list[QuadContourSet]:
