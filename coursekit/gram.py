@@ -12,6 +12,7 @@ import numpy as np
 from coursekit.arrays import Matrix, Vector
 
 BLOCK = 512  # Rows. A block stays in the processor's cache between its subtraction and its use.
+ONE_THREAD = 350_000  # Multiplications. OpenBLAS shares a larger product among its threads.
 
 
 class Gram(NamedTuple):
@@ -35,14 +36,26 @@ def centred_gram(X: Matrix, y: Vector, fit_intercept: bool = True) -> Gram:
     """
     N, d = X.shape
     shift = rough_mean(X, y) if fit_intercept else np.zeros(d + 1)
-    products = np.zeros((d + 2, d + 2))
-    for block in shifted_blocks(X, y, shift):
-        products += block.T @ block
+    products = shifted_products(X, y, shift)
     sums, products = products[0, 1:], products[1:, 1:]
     if fit_intercept:  # What is left of the mean is small, so removing it cancels nothing.
         products -= sums[:, None] * (sums / N)
         shift = shift + sums / N
     return Gram(products[:d, :d], products[d, :d], float(products[d, d]), shift[:d], shift.item(d))
+
+
+def shifted_products(X: Matrix, y: Vector, shift: Vector) -> Matrix:
+    """Return Z'Z for the matrix Z whose rows `shifted_blocks` yields."""
+    width = X.shape[1] + 2
+    # Threads that share a narrow product can spend longer exchanging it than computing it, so
+    # such a product is cut into pieces that BLAS leaves to one thread.
+    rows = ONE_THREAD // width**2 if width <= 80 else BLOCK
+    products = np.zeros((width, width))
+    for block in shifted_blocks(X, y, shift):
+        for first in range(0, len(block), rows):
+            piece = block[first : first + rows]
+            products += piece.T @ piece
+    return products
 
 
 def rough_mean(X: Matrix, y: Vector) -> Vector:

@@ -69,7 +69,7 @@ def by_normal_equations(X: Matrix, y: Vector, fit_intercept: bool) -> Solution |
 def by_factorising(X: Matrix, y: Vector, fit_intercept: bool) -> Solution:
     """Solve any problem, however ill conditioned or wide, and find its dependent columns."""
     N, d = X.shape
-    table, mean = (_few_rows if d > N else _triangle)(X, y, fit_intercept)
+    table, mean = (_few_rows if d + fit_intercept > N else _triangle)(X, y, fit_intercept)
     length = _lengths(table[:, :d])
     _refuse_overflow(length, "The features")
     rounding = _rounding(N, mean[:d], length)

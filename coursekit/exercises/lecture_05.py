@@ -179,7 +179,7 @@ NORMAL_EQUATIONS_BY_HAND = Exercise(
 )
 
 
-def weighted_least_squares(X: Matrix, y: Vector, c: Vector) -> Vector:
+def weighted_least_squares(X: Matrix, y: Vector, c: Vector) -> np.ndarray:
     XtC = X.T * c
     return np.linalg.solve(XtC @ X, XtC @ y)
 

@@ -18,7 +18,8 @@ def ellipses(ax: Axes, H: Matrix, centre: ArrayLike, gaps: ArrayLike, **style: A
     angle = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)
     ring = np.column_stack([np.cos(angle), np.sin(angle)]) * np.sqrt(2 / curvatures) @ directions.T
     points = np.concatenate([np.sqrt(gap) * ring for gap in np.ravel(gaps)]) + centre
-    return ax.plot(*points.T, **{"color": GUIDE, "linewidth": 1.1} | style)
+    look: dict[str, Any] = {"color": GUIDE, "linewidth": 1.1}
+    return ax.plot(*points.T, **look | style)
 
 
 def path_on_surface(ax: Any, points: Matrix, heights: ArrayLike, **style: Any) -> list[Line2D]:

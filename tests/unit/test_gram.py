@@ -11,7 +11,7 @@ from coursekit.gram import BLOCK, centred_gram
 
 @given(
     N=st.sampled_from([1, 2, 65, BLOCK - 1, BLOCK, BLOCK + 1, 3 * BLOCK + 7]),
-    d=st.integers(1, 6),
+    d=st.sampled_from([1, 2, 6, 50, 90]),
     order=st.sampled_from("CF"),
     fit_intercept=st.booleans(),
 )
