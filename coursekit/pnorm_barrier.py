@@ -56,12 +56,9 @@ def ordinary_size(r: Vector, y: Vector) -> float:
 
 
 def _advance(Q: Matrix, y: Vector, p: float, at: Point, mu: float) -> Point:
-    """Aim at μ = 0 to see how far that gets, and then step towards a μ that is within reach."""
+    """Take one Newton step, stopping just short of where a positive variable would reach zero."""
     newton = _Linearised(Q, y, p, at)
-    trial = newton.step(0.0)
-    length = min(1.0, _room(at, trial))
-    reached = np.vdot(at.parts + length * trial.parts, at.z + length * trial.z) / at.z.size
-    step = newton.step(mu * (reached / mu) ** 3 - length * trial.parts * trial.z)
+    step = newton.step(_within_reach(at, newton.step(0.0), mu))
     length = min(1.0, 0.995 * _room(at, step))
     return Point(
         at.v + length * step.v,
@@ -69,6 +66,13 @@ def _advance(Q: Matrix, y: Vector, p: float, at: Point, mu: float) -> Point:
         at.parts + length * step.parts,
         at.z + length * step.z,
     )
+
+
+def _within_reach(at: Point, trial: Point, mu: float) -> Matrix:
+    """Return the products to aim for, judging by how far a trial step towards μ = 0 would get."""
+    length = min(1.0, _room(at, trial))
+    reached = np.vdot(at.parts + length * trial.parts, at.z + length * trial.z) / at.z.size
+    return mu * (reached / mu) ** 3 - length * trial.parts * trial.z
 
 
 def _room(at: Point, step: Point) -> float:
