@@ -91,7 +91,8 @@ def grid_scores(ax: Axes, xs: ArrayLike, ys: ArrayLike, scores: ArrayLike) -> li
     columns, across = np.unique(xs, return_inverse=True)
     rows, up = np.unique(ys, return_inverse=True)
     scores = np.asarray(scores)
-    cells = [(i + 1, j + 1, f"{s:.4f}", s == scores.min()) for i, j, s in zip(across, up, scores)]
+    texts = [f"{score:.4f}" if np.isfinite(score) else "unstable" for score in scores]
+    cells = list(zip(across + 1, up + 1, texts, scores == np.nanmin(scores)))
     cells += [(i + 1, 0, f"α = {x:.2g}", False) for i, x in enumerate(columns)]
     cells += [(0, j + 1, f"λ = {y:.2g}", False) for j, y in enumerate(rows)]
     ax.set(xlim=(-0.6, len(columns) + 0.5), ylim=(-0.5, len(rows) + 0.5))

@@ -108,6 +108,8 @@ def test_the_grid_moves_twice_and_then_gains_nothing():
     winners = [list(r.best.values()) for r in s.rounds]
     assert_allclose(winners, [[0.1, 1e-4], [1, 1e-3], [1, 1e-3], [1, 1e-3]])
     assert [bool(r.notes) for r in s.rounds] == [True, True, False, False]
+    unstable = [np.flatnonzero(np.isinf(r.table["validation"])).tolist() for r in s.rounds]
+    assert unstable == [[], [], [8], []]
     best = [r.table.loc[r.table["validation"].idxmin()] for r in s.rounds]
     assert [round(row["validation"], 3) for row in best] == [0.086, 0.077, 0.077, 0.077]
     assert round(best[-1]["sd"], 2) == 0.04 and s.X.shape == (569, 30)
