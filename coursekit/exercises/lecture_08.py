@@ -1,6 +1,6 @@
 """Exercises for lecture 8, trees, bagging and boosting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -267,35 +267,35 @@ def _leaves(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         yield rng.permutation(N) % T, labels, rng.normal(size=N).round(1), lam, eta
 
 
+_ROUND_MISTAKES: dict[str, Callable[..., Any]] = {
+    "The shrinkage η is missing.": lambda leaf, y, t, lam, eta: boosting_round(leaf, y, t, lam, 1),
+    "λ is missing from the denominator.": lambda leaf, y, t, lam, eta: boosting_round(
+        leaf, y, t, 0, eta
+    ),
+    "You step uphill. The leaf score is −G/(H + λ), with g = p − y.": lambda leaf, y, t, lam, eta: (
+        boosting_round(leaf, y, t, lam, -eta)
+    ),
+    "That is the new tree alone. Add it to the scores so far.": lambda leaf, y, t, lam, eta: (
+        boosting_round(leaf, y, t, lam, eta) - t
+    ),
+    "Those are probabilities. Return the raw scores.": lambda leaf, y, t, lam, eta: _sigmoid(
+        boosting_round(leaf, y, t, lam, eta)
+    ),
+    "You divide by the number of samples in the leaf. For cross-entropy, h is p(1 − p), not 1.": lambda leaf, y, t, lam, eta: (
+        t + eta * _step(leaf, _sigmoid(t) - y, np.ones(len(y)), lam)
+    ),
+    "Those are the derivatives of squared error. Begin with the sigmoid of the scores.": lambda leaf, y, t, lam, eta: (
+        t + eta * _step(leaf, t - y, np.ones(len(y)), lam)
+    ),
+}
+
 BOOSTING_ROUND = Exercise(
     "boosting_round",
     "One round for a classifier",
     Function(
         boosting_round,
         _leaves,
-        mistakes={
-            "The shrinkage η is missing.": lambda leaf, y, t, lam, eta: boosting_round(
-                leaf, y, t, lam, 1
-            ),
-            "λ is missing from the denominator.": lambda leaf, y, t, lam, eta: boosting_round(
-                leaf, y, t, 0, eta
-            ),
-            "You step uphill. The leaf score is −G/(H + λ), with g = p − y.": lambda leaf, y, t, lam, eta: (
-                boosting_round(leaf, y, t, lam, -eta)
-            ),
-            "That is the new tree alone. Add it to the scores so far.": lambda leaf, y, t, lam, eta: (
-                boosting_round(leaf, y, t, lam, eta) - t
-            ),
-            "Those are probabilities. Return the raw scores.": lambda *arguments: _sigmoid(
-                boosting_round(*arguments)
-            ),
-            "You divide by the number of samples in the leaf. For cross-entropy, h is p(1 − p), not 1.": lambda leaf, y, t, lam, eta: (
-                t + eta * _step(leaf, _sigmoid(t) - y, np.ones(len(y)), lam)
-            ),
-            "Those are the derivatives of squared error. Begin with the sigmoid of the scores.": lambda leaf, y, t, lam, eta: (
-                t + eta * _step(leaf, t - y, np.ones(len(y)), lam)
-            ),
-        },
+        mistakes=_ROUND_MISTAKES,
     ),
     hints=[
         "First turn the scores into probabilities, and find $g$ and $h$ for every sample.",
@@ -359,26 +359,26 @@ def _binned(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         )
 
 
+_GAIN_MISTAKES: dict[str, Callable[..., Any]] = {
+    "The factor ½ is missing. XGBoost reports this number, twice our gain.": lambda bins, g, h, lam: (
+        2 * histogram_gains(bins, g, h, lam)
+    ),
+    "Subtract the parent's term, G²/(H + λ).": lambda bins, g, h, lam: (
+        histogram_gains(bins, g, h, lam) + 0.5 * g.sum() ** 2 / (h.sum() + lam)
+    ),
+    "λ is missing from the denominators.": lambda bins, g, h, lam: histogram_gains(bins, g, h, 0),
+    "You count the samples. H is the sum of their h.": lambda bins, g, h, lam: histogram_gains(
+        bins, g, np.ones(len(h)), lam
+    ),
+}
+
 HISTOGRAM_GAINS = Exercise(
     "histogram_gains",
     "Gains from a histogram",
     Function(
         histogram_gains,
         _binned,
-        mistakes={
-            "The factor ½ is missing. XGBoost reports this number, twice our gain.": lambda *arguments: (
-                2 * histogram_gains(*arguments)
-            ),
-            "Subtract the parent's term, G²/(H + λ).": lambda bins, g, h, lam: (
-                histogram_gains(bins, g, h, lam) + 0.5 * g.sum() ** 2 / (h.sum() + lam)
-            ),
-            "λ is missing from the denominators.": lambda bins, g, h, lam: histogram_gains(
-                bins, g, h, 0
-            ),
-            "You count the samples. H is the sum of their h.": lambda bins, g, h, lam: (
-                histogram_gains(bins, g, np.ones(len(h)), lam)
-            ),
-        },
+        mistakes=_GAIN_MISTAKES,
         noun="array of gains",
     ),
     hints=[
@@ -394,7 +394,7 @@ def _within_budget(settings: Vector) -> bool:
     from coursekit.trees.boosting import BoostedRegressor  # Here, as numba is slow to import.
 
     K, depth, eta = settings
-    whole = K == round(K) and depth == round(depth)
+    whole = round(K) == K and depth == round(depth)
     if not (whole and 1 <= depth <= 9 and 1 <= K <= 512 / 2**depth and 0 < eta <= 1):
         return False
     bikes = load_dataset("bikeshare")

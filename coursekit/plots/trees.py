@@ -26,7 +26,11 @@ def blank(ax: Axes, depth: int) -> None:
 
 
 def diagram(
-    ax: Axes, tree: "Tree", names: Sequence[str] = (), follow: ArrayLike | None = None
+    ax: Axes,
+    tree: "Tree",
+    names: Sequence[str] = (),
+    follow: ArrayLike | None = None,
+    decimals: int = 2,
 ) -> list[Artist]:
     """Draw a tree from the root down. A sample that answers "yes" goes left.
 
@@ -53,7 +57,9 @@ def diagram(
             question = f"{names[j] if names else f'column {j}'} < {threshold:.5g}"
             text = question.replace(" <", "\n<") if place[1] == LABELLED - 1 else question
             artists.append(_label(ax, place, text, GUIDE))
-    return artists + _leaves(ax, tree, {k: p for k, p in places.items() if is_leaf[k]}, reached)
+    return artists + _leaves(
+        ax, tree, {k: p for k, p in places.items() if is_leaf[k]}, reached, decimals
+    )
 
 
 def partition(ax: Axes, tree: "Tree") -> PolyCollection:
@@ -80,7 +86,8 @@ def curves(ax: Axes, x: ArrayLike, rows: ArrayLike, color: str = MODEL, **style:
     """Draw each of the `rows` against x, faintly."""
     gapped = np.pad(np.asarray(rows, dtype=float), [(0, 0), (0, 1)], constant_values=np.nan)
     xs = np.tile(np.append(x, np.nan), len(gapped))
-    return ax.plot(xs, gapped.ravel(), color=color, **{"linewidth": 0.8, "alpha": 0.55} | style)[0]
+    look: dict[str, Any] = {"linewidth": 0.8, "alpha": 0.55}
+    return ax.plot(xs, gapped.ravel(), color=color, **look | style)[0]
 
 
 def _layout(tree: "Tree") -> tuple[dict[int, tuple[float, int]], dict[int, int]]:
@@ -98,13 +105,13 @@ def _layout(tree: "Tree") -> tuple[dict[int, tuple[float, int]], dict[int, int]]
 
 
 def _leaves(
-    ax: Axes, tree: "Tree", places: dict[int, tuple[float, int]], reached: int
+    ax: Axes, tree: "Tree", places: dict[int, tuple[float, int]], reached: int, decimals: int
 ) -> list[Artist]:
     artists: list[Artist] = []
     dots: dict[int, list[tuple[float, int]]] = {}
     for k, place in places.items():
         if tree.scores.shape[1] == 1 and place[1] <= LABELLED:
-            text = f"{tree.scores[k, 0]:.3g}".replace("-", "−")
+            text = f"{tree.scores[k, 0]:z.{decimals}f}".replace("-", "−")
             artists.append(_label(ax, place, text, PATH if k == reached else MODEL))
         else:
             dots.setdefault(int(tree.scores[k].argmax()), []).append(place)

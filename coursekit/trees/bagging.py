@@ -61,7 +61,8 @@ class _Bagged(BaseEstimator):
         def one_tree(seed: int) -> tuple[Tree, NDArray, NDArray]:
             rng = np.random.default_rng(seed)
             counts = bootstrap_counts(N, rng)
-            per_split = (tried, rng) if tried < d else None
+            # Even when all features are tried, a random order keeps ties from favouring the first.
+            per_split = (tried, rng) if d > 1 else None
             tree = fit_tree(data, labels, n_classes, rules, counts, per_split)
             return tree, counts == 0, tree.descend(X)[counts == 0]
 

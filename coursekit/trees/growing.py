@@ -145,4 +145,4 @@ def partition(
         n_right += one - goes_left
     for k in range(n_right):
         mine[n_left + np.uintp(k)] = spare[k]
-    return np.intp(n_left)
+    return int(np.intp(n_left))

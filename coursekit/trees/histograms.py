@@ -78,7 +78,7 @@ def sweep_bins(
     for b in range(len(sums)):
         G_L, H_L = flat[2 * b], flat[2 * b + 1]
         candidate = gain(G_L, H_L, G - G_L, H - H_L, lam)
-        gains[b] = candidate if (H_L >= least) & (H - H_L >= least) else 0.0
+        gains[b] = candidate if (least <= H_L) & (least <= H - H_L) else 0.0
     # Positive floats are in the order of their bits, and numba compares integers many at a time.
     bits, highest = gains.view(np.int64), 0
     for b in range(len(sums)):
@@ -121,7 +121,7 @@ class HistogramSearch:
             for number, part in enumerate(team.shares(n_rows))
         ]
         self.shape = len(data.low), int(data.n_bins.max()), 2
-        self.widest = max(LEVEL_BYTES // (8 * math.prod(self.shape)), 1)
+        self.widest = LEVEL_BYTES // (8 * math.prod(self.shape))
         self._stores: dict[int | str, NDArray] = {}
 
     def _histograms(self, use: int | str, count: int) -> NDArray:
@@ -161,7 +161,8 @@ class HistogramSearch:
         self.team.map(divide_share, self.shares)
         if not pairs:
             return []
-        sums, step = self._histograms(depth, 2 * pairs), self.widest
+        sums = self._histograms(depth, 2 * pairs)
+        step = max(self.widest * 6 // max(depth, 6), 1)  # All the levels above are waiting too.
         _subtract(self.nodes, level.first, level.histograms, parts, sums)
         return [
             Level(depth, k, min(k + step, last), sums[k - first : k - first + step])
@@ -202,7 +203,7 @@ def _split(
     gains = np.empty(histograms.shape[2])
     for k in range(first, first + len(histograms)):
         node, sums = nodes[k], histograms[k - first]
-        if node.H < 2 * least:
+        if 2 * least > node.H:
             continue
         for j in features:
             b = sweep_bins(sums[j, : n_bins[j]], G[k, 0], node.H, lam, least, node.gain, gains)

@@ -37,8 +37,7 @@ def frozen(values: ArrayLike) -> Matrix:
     return view
 
 
-@intrinsic
-def add_pair(_context: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
+def _add_pair(_context: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
     """In a kernel, do `array.flat[2 * index] += first` and the next entry `+= second` at once.
 
     Building histograms is mostly this, and numba does not find the paired instruction by itself.
@@ -54,3 +53,6 @@ def add_pair(_context: Any, array: Any, index: Any, first: Any, second: Any) -> 
         builder.store(builder.fadd(builder.load(place, align=8), terms), place, align=8)
 
     return numba.void(array, numba.intp, numba.float64, numba.float64), emit
+
+
+add_pair: Any = intrinsic(_add_pair)

@@ -11,6 +11,7 @@ from coursekit.arrays import Matrix
 from coursekit.trees.kernels import kernel
 
 BLOCK = 128  # Rows that descend together: few enough to stay in the fastest cache.
+Question = tuple[int, int, float]  # A node's left child, feature and threshold.
 
 
 @kernel
@@ -44,7 +45,8 @@ def add_small_trees(
     nodes: NDArray, scores: Matrix, roots: NDArray, depths: NDArray, X: Matrix, total: Matrix
 ) -> None:
     """Do the same for trees that all fit in the cache: each block of rows visits every tree."""
-    columns, at = np.zeros((X.shape[1], BLOCK)), np.empty(BLOCK, np.uint64)
+    columns = np.zeros((X.shape[1], BLOCK))
+    at, at_right = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
     flat = columns.ravel()
     for first in range(0, len(X), BLOCK):
         rows, sums = X[first : first + BLOCK], total[first : first + BLOCK]
@@ -53,9 +55,18 @@ def add_small_trees(
                 columns[j, i] = rows[i, j]
         for k in range(len(roots)):
             tree, w = nodes[roots[k] :], scores[roots[k] :]
-            first_three_steps(tree, columns, at)
-            for _ in range(depths[k] - 3):
+            root = _question(tree, 0)
+            if depths[k] <= 3:
+                three_steps(tree, root, columns, at)
+            else:
+                left, right = _children(tree, root)
+                three_steps(tree, left, columns, at)
+                three_steps(tree, right, columns, at_right)
                 for i in range(BLOCK):
+                    stay, move = at[i], at_right[i]
+                    at[i] = move if columns[root[1], i] >= root[2] else stay
+            for _ in range(depths[k] - 4):
+                for i in range(len(rows)):
                     node = tree[at[i]]
                     x = flat[np.uint64(node.feature * BLOCK + i)]
                     at[i] = node.left + np.uint64(x >= node.threshold)
@@ -65,12 +76,11 @@ def add_small_trees(
 
 
 @kernel
-def first_three_steps(nodes: NDArray, columns: Matrix, at: NDArray) -> None:
-    """Put the seven questions at the top of a tree to every row, and pick out its answers.
+def three_steps(nodes: NDArray, root: Question, columns: Matrix, at: NDArray) -> None:
+    """Put the seven questions from `root` down to every row, and pick out its answers.
 
     That is more questions than walking needs, but vector instructions ask many rows at a time.
     """
-    root = _question(nodes, 0)
     L, R = _children(nodes, root)
     (LL, LR), (RL, RR) = _children(nodes, L), _children(nodes, R)
     for i in range(BLOCK):
@@ -79,9 +89,6 @@ def first_three_steps(nodes: NDArray, columns: Matrix, at: NDArray) -> None:
         left = lr if columns[L[1], i] >= L[2] else ll
         right = rr if columns[R[1], i] >= R[2] else rl
         at[i] = right if columns[root[1], i] >= root[2] else left
-
-
-Question = tuple[int, int, float]  # A node's left child, feature and threshold.
 
 
 @kernel

@@ -101,7 +101,8 @@ def sort_features(X: Matrix) -> Sorted:
     order = np.empty(columns.shape, np.uint32)
     for j, x in enumerate(columns):
         order[j] = np.argsort(x)
-        if not np.diff(x[order[j]]).all():  # The quick sort orders ties differently by machine.
+        ordered = x[order[j]]
+        if (ordered[1:] == ordered[:-1]).any():  # The quick sort orders ties by machine.
             order[j] = np.argsort(x, kind="stable")
     return Sorted(columns, order)
 
