@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ import pandas as pd
 from scipy import stats
 
 from benchmarks import problems
-from benchmarks.timing import Row, compare, seconds
+from benchmarks.timing import Job, Row, compare, peak_memory, seconds
 from coursekit import likelihood
 from coursekit.series import read_series
 from coursekit.statistics import histogram, moments
@@ -57,10 +58,12 @@ def rows() -> Iterator[Row]:
             yield from describing(v, f"{len(v):,} values" + f", {kind}" * (kind != "plain"))
         if kind in ("plain", "correlated"):
             mu, covariance = X.mean(axis=0), np.cov(X.T)
-            yield compare(
+            yield timed(
                 f"log_multivariate_gaussian, {label}",
+                X.size,
                 partial(likelihood.log_multivariate_gaussian, X, mu, covariance),
-                {"scipy": partial(stats.multivariate_normal.logpdf, X, mu, covariance)},
+                "scipy",
+                partial(stats.multivariate_normal.logpdf, X, mu, covariance),
             )
 
 
@@ -114,4 +117,12 @@ def describing(v: np.ndarray, label: str) -> Iterator[Row]:
             ),
         }
     for name, (ours, peer, theirs) in jobs.items():
-        yield compare(f"{name}, {label}", ours, {peer: theirs})
+        yield timed(f"{name}, {label}", len(v), ours, peer, theirs)
+
+
+def timed(job: str, size: int, ours: Job, peer: str, theirs: Job) -> Row:
+    """Compare two jobs. Those that take microseconds are timed a hundred calls at a time."""
+    if size > 10_000:
+        return compare(job, ours, {peer: theirs})
+    mine, other = (min(timeit.repeat(f, number=100, repeat=7)) / 100 for f in (ours, theirs))
+    return Row(job, mine, peer, other, peak_memory(ours))
