@@ -89,7 +89,7 @@ def boosting() -> Iterator[Row]:
             yield from race(
                 f"boosting, depth {depth}", boosters(depth, False), size, targets=(1, 2)
             )
-    # On smaller data HistGradientBoosting is never the fastest, so it sits these out.
+    # HistGradientBoosting is the fastest peer only on large data, so it sits these out.
     awkward = [(MEDIUM, kind) for kind in problems.AWKWARD] + [(problems.WIDE, "plain")]
     for size, kind in awkward:
         models = only(boosters(3, False), "LightGBM", "XGBoost")
