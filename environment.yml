@@ -1,0 +1,29 @@
+# From this folder: conda env create -f environment.yml
+name: coursekit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - cloudpickle>=3.0
+  - ipykernel>=6.29
+  - ipywidgets>=8.1.2
+  - joblib>=1.4
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.10
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numba>=0.61
+  - numpy>=2.0
+  - packaging>=23
+  - pandas>=2.2.2
+  - pillow>=10.3
+  - polars>=1.30
+  - scikit-learn>=1.8
+  - scipy>=1.14
+  - sympy>=1.13
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - jupyterlab-slideshow>=0.3.4
+      - .
