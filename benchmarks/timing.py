@@ -1,6 +1,7 @@
 """One row of the table: our code and its peers, timed side by side."""
 
 import gc
+import math
 import time
 import tracemalloc
 from collections.abc import Callable, Mapping
@@ -32,19 +33,19 @@ def compare(
     return Row(job, seconds(ours), best, times.get(best), peak_memory(ours), target, note)
 
 
-def seconds(job: Job, budget: float = 0.5) -> float:
+def seconds(job: Job, budget: float = 0.2) -> float:
     """Return the least time of at least three runs. A job slower than three seconds runs once."""
     # BLAS and OpenMP threads spin for a while after a job, and would slow the next contestant.
     time.sleep(0.15)
     gc.collect()
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < budget:
+    best, runs, deadline = math.inf, 0, time.perf_counter() + budget
+    while runs < 3 or time.perf_counter() < deadline:
         began = time.perf_counter()
         job()
-        times.append(time.perf_counter() - began)
-        if min(times) > 3:
+        best, runs = min(best, time.perf_counter() - began), runs + 1
+        if best > 3:
             break
-    return min(times)
+    return best
 
 
 def peak_memory(job: Job) -> int:

@@ -42,7 +42,8 @@ def classification_data(
         ) from None
     kind = classes.dtype.kind
     discrete = kind in "biuU" or (kind == "f" and (classes == classes.round()).all())
-    if not discrete or 2 * len(classes) > len(labels):  # This may be a target for regression.
+    # Any two values can name two classes. More than two may be a target for regression.
+    if len(classes) > 2 and (not discrete or 2 * len(classes) > len(labels)):
         check_classification_targets(labels)
     model.classes_ = classes
     return features, np.searchsorted(classes, labels)
@@ -93,9 +94,6 @@ def _finite_numbers(array: np.ndarray) -> bool:
         return array.dtype.kind in "biu"
     # One NaN or inf spoils a sum, and a sum needs no second array.
     with np.errstate(all="ignore"):
-        if array.flags.forc:
-            flat = array.ravel(order="K")
-            return math.isfinite(flat @ flat)
         return math.isfinite(array.sum())
 
 

@@ -17,7 +17,7 @@ def as_symmetric(B: ArrayLike, name: str = "B") -> Matrix:
         j, k = np.unravel_index(gap.argmax(), B.shape)
         raise ValueError(
             f"{name} is not symmetric: {name}[{j}, {k}] is {B[j, k]:g} but {name}[{k}, {j}] is "
-            f"{B[k, j]:g}. Its symmetric part ({name} + {name}.T) / 2 gives the same quadratic form."
+            f"{B[k, j]:g}. Its symmetric part ({name} + {name}.T) / 2 has the same quadratic form."
         )
     return half + half.T
 

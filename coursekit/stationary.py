@@ -87,6 +87,8 @@ def _solve(equations: list[sp.Expr], w: list[sp.Symbol]) -> list[Solution]:
         raise ValueError(f"A periodic gradient can vanish at endlessly many points. {_TRY_NUMBERS}")
     try:
         solutions = sp.solve(equations, w, dict=True)
+        if any(c.has(sp.LambertW) for solution in solutions for c in solution.values()):
+            raise NotImplementedError  # sympy silently leaves out some branches of this function.
     except NotImplementedError:
         raise ValueError(f"sympy finds no closed form for ∇f = 0. {_TRY_NUMBERS}") from None
     real = [part for solution in solutions for part in _real_part(solution, w)]

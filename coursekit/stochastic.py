@@ -90,7 +90,7 @@ def batches(
 def _check_plan(N: int, epochs: int, size: int, order: str, record_every: int | None) -> None:
     check_count(epochs, "epochs")
     check_count(record_every or 0, "record_every")
-    if size not in range(1, N + 1):
+    if not isinstance(size, int | np.integer) or not 1 <= size <= N:
         raise ValueError(f"batch_size must be a whole number from 1 to N = {N}, not {size!r}.")
     if order not in get_args(Order):
         raise ValueError(f"order must be one of {get_args(Order)}, not {order!r}.")

@@ -18,6 +18,6 @@ def nist():
         pytest.skip("the NIST reference sets are not in ../shared/nist")
     certified = json.loads((NIST / "certified.json").read_text("utf-8"))
     return lambda name: (
-        pd.read_csv(NIST / f"{name}.csv", float_precision="round_trip"),
+        pd.read_csv(NIST / f"{name}.csv"),
         certified[name],
     )

@@ -9,10 +9,10 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _COMMAND = "window.jupyterapp.commands.execute"
@@ -38,7 +38,7 @@ def served(*arguments: str | Path) -> Iterator[str]:
     """Run a `coursekit` command that starts JupyterLab, and give the address that it prints."""
     with tempfile.TemporaryDirectory() as home:
         Path(home, "jupyter_lab_config.py").write_text("c.LabApp.expose_app_in_browser = True")
-        env = os.environ | {"JUPYTER_CONFIG_DIR": home, "JUPYTER_RUNTIME_DIR": home}
+        env = {"JUPYTER_RUNTIME_DIR": home, **os.environ, "JUPYTER_CONFIG_DIR": home}
         command = [sys.executable, "-m", "coursekit", *arguments, "--no-browser"]
         with subprocess.Popen(
             command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
@@ -47,6 +47,7 @@ def served(*arguments: str | Path) -> Iterator[str]:
                 yield _address(server)
             finally:
                 server.terminate()
+                server.wait()
 
 
 def _address(server: subprocess.Popen[str]) -> str:
@@ -54,10 +55,11 @@ def _address(server: subprocess.Popen[str]) -> str:
     log = []
 
     def read() -> None:  # To the end, so that the server never blocks on a full pipe.
-        for line in server.stdout or []:
-            log.append(line)
-            if match := re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", line):
-                found.put(match[0])
+        with suppress(ValueError):  # The pipe is closed when the server is stopped.
+            for line in server.stdout or []:
+                log.append(line)
+                if match := re.search(r"http://127\.0\.0\.1:\d+/\S*token=\w+", line):
+                    found.put(match[0])
         found.put("")
 
     threading.Thread(target=read, daemon=True).start()
@@ -90,3 +92,45 @@ def run_all(page: Page) -> None:
 def close_notebook(page: Page) -> None:
     """End the open notebook's kernel, so that it takes no time from the next."""
     page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+
+
+def live_figures(page: Page) -> Iterator[Locator]:
+    """Scroll to each live figure of the open notebook, which JupyterLab draws only when in view."""
+    notebook = "window.jupyterapp.shell.currentWidget.content"
+    cells = page.evaluate(f"{notebook}.widgets.map(cell => cell.model.sharedModel.getSource())")
+    for k in (
+        k for k, source in enumerate(cells) if re.search(r"(?m)^@(ck.live|interact)", source)
+    ):
+        page.evaluate(f"{notebook}.scrollToItem({k}, 'end').catch(() => null)")
+        cell = page.locator(f'.jp-Cell[data-windowed-list-index="{k}"]')
+        cell.locator(".jupyter-widgets img").first.scroll_into_view_if_needed()
+        yield cell
+
+
+def nudge(cell: Locator) -> float:
+    """Move a figure's first slider one notch, and return the seconds until its new picture shows."""
+    handle = cell.locator(".noUi-handle").first
+    handle.focus()
+    at_end = float(handle.get_attribute("aria-valuenow") or 0) >= float(
+        handle.get_attribute("aria-valuemax") or 0
+    )
+    cell.evaluate(_STOPWATCH)
+    handle.press("ArrowLeft" if at_end else "ArrowRight")
+    return cell.evaluate("cell => cell.stopwatch") / 1000
+
+
+_STOPWATCH = """cell => {
+  const source = () => cell.querySelector(".jupyter-widgets img")?.src, before = source();
+  cell.stopwatch = new Promise((resolve, reject) => {
+    let pressed;
+    window.addEventListener("keydown", event => pressed = event.timeStamp, {capture: true, once: true});
+    const watcher = new MutationObserver(async () => {
+      if (!source() || source() === before) return;
+      watcher.disconnect();
+      await cell.querySelector(".jupyter-widgets img").decode().catch(reject);
+      resolve(performance.now() - pressed);
+    });
+    watcher.observe(cell, {subtree: true, childList: true, attributeFilter: ["src"]});
+    setTimeout(() => reject(new Error("the picture did not change")), 20000);
+  });
+}"""

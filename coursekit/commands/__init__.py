@@ -14,7 +14,7 @@ class Refusal(Exception):
 
 
 def parser() -> argparse.ArgumentParser:
-    """Return the parser. Each subcommand is the function of that name in the module of that name."""
+    """Return the parser. Each subcommand is a function in the module of the same name."""
     top = argparse.ArgumentParser(prog="coursekit", description="Work through or teach the course.")
     commands = top.add_subparsers(dest="command", required=True)
     start = commands.add_parser("start", help="copy the lectures to a folder and open JupyterLab")

@@ -82,7 +82,7 @@ def _extensions() -> Iterator[str]:
     disabled = get_static_page_config(level="all").get("disabledExtensions", {})
     for extension, package in EXTENSIONS.items():
         if extension not in installed:
-            yield f"JupyterLab lacks the extension {extension}. {_pip('--force-reinstall', package)}"
+            yield f"JupyterLab lacks {extension}. {_pip('--force-reinstall', package)}"
         elif disabled.get(extension):
             yield f"{extension} is switched off. Run: jupyter labextension enable {extension}"
 

@@ -35,7 +35,7 @@ def present(lecture: int, port: int, browser: bool) -> None:
 
 
 async def _run_ahead(master: Path, server: ServerApp) -> None:
-    """Run the lecture in the kernel that the browser will join, so its sliders are already alive."""
+    """Run the lecture in the kernel that the browser will join, so its sliders are alive."""
     notebook = nbformat.read(master, 4)
     nbformat.write(notebook, Path(server.root_dir, master.name))
     session = await server.session_manager.create_session(
@@ -47,7 +47,7 @@ async def _run_ahead(master: Path, server: ServerApp) -> None:
         try:
             await runner.async_execute()
         except CellExecutionError as error:
-            await server.kernel_manager.shutdown_all(now=True)
+            await server.cleanup_kernels()
             raise Refusal(
                 f"the lecture stopped with {error.ename}. Run `coursekit doctor`."
             ) from None

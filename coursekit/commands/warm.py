@@ -1,4 +1,4 @@
-"""Filling the caches that would otherwise make a class wait: `python -m coursekit.commands.warm`."""
+"""Filling the caches that would make a class wait: `python -m coursekit.commands.warm`."""
 
 if __name__ == "__main__":
     import matplotlib.font_manager  # noqa: F401  Importing it lists the computer's fonts, once.

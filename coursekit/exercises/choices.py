@@ -1,5 +1,6 @@
 """Answers that are one of several options, or the steps of a longer argument."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -36,7 +37,7 @@ class Choice:
 
 
 def _plain(option: Any) -> str:
-    return " ".join(str(option).casefold().strip(" ().").split())
+    return re.sub(r"(?<=[a-z])-|\s", "", str(option).casefold().strip(" ()."))
 
 
 class Steps:
@@ -49,7 +50,8 @@ class Steps:
         if not isinstance(answer, Mapping) or not set(answer) <= set(self.steps):
             form = ", ".join(f"{name}=…" for name in self.steps)
             return wrong(f"Give the steps by name: `dict({form})`.")
-        right, unanswered = [], []
+        right: list[str] = []
+        unanswered: list[str] = []
         for name, step in self.steps.items():
             part = answer.get(name, ...)
             result = NOT_ATTEMPTED if part is ... else step.judge(part)

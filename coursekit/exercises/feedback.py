@@ -33,7 +33,8 @@ class Result:
         detail = f'<pre style="margin:.5em 0 0">{html.escape(self.detail)}</pre>'
         return (
             f'<div style="border-left:4px solid {_COLOURS[self.status]};padding:.3em .8em">'
-            f"<strong>{HEADINGS[self.status]}</strong> {summary}{detail if self.detail else ''}</div>"
+            f"<strong>{HEADINGS[self.status]}</strong> {summary}{detail if self.detail else ''}"
+            "</div>"
         )
 
 

@@ -118,7 +118,8 @@ class Function:
         finite = [k for k, result in enumerate(actual) if np.isfinite(result).all()]
         if not set(failed) & set(finite):
             return _OVERFLOW if finite else f"Your {self.noun} is never a finite number."
-        got, want, counts = ([row[k] for k in finite] for row in (actual, self.expected, sizes))
+        got, want = ([arrays[k] for k in finite] for arrays in (actual, self.expected))
+        counts = [sizes[k] for k in finite]
         if len(finite) > 1 and (factor := wrong_factor(got, want, self.noun, self.rtol, counts)):
             return factor
         if all(close(a.T, b, self.rtol) for a, b in zip(actual, self.expected)):

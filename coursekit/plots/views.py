@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from coursekit.arrays import Matrix, Objective
 from coursekit.plots.style import DATA, GUIDE, MODEL, PATH
 
+Look = dict[str, Any]  # A view's default style, which its caller may override.
 Range = tuple[float, float]
 MOST_POINTS = 2000  # More than a panel has pixels across.
 MOST_MARKERS = 150
@@ -35,12 +36,19 @@ def contours(
     if np.ndim(levels) == 0:
         levels = values.min() + np.ptp(values) * np.linspace(0, 1, levels + 2)[1:-1] ** 2
     ax.set(xlim=(w1.min(), w1.max()), ylim=(w2.min(), w2.max()))
-    return ax.contour(w1, w2, values, levels, **{"colors": GUIDE, "linewidths": 1.1} | style)
+    look: Look = {"colors": GUIDE, "linewidths": 1.1}
+    return ax.contour(w1, w2, values, levels, **look | style)
 
 
 def surface(ax: Any, w1: Matrix, w2: Matrix, values: Matrix, **style: Any) -> Artist:
     """Draw a `grid` as a surface, on a panel made with `figure(three_d=...)`."""
-    look = {"color": "#dfe8f0", "edgecolor": GUIDE, "linewidth": 0.4, "shade": False, "alpha": 0.7}
+    look: Look = {
+        "color": "#dfe8f0",
+        "edgecolor": GUIDE,
+        "linewidth": 0.4,
+        "shade": False,
+        "alpha": 0.7,
+    }
     ax.locator_params(nbins=4)
     return ax.plot_surface(w1, w2, values, **{"rcount": 20, "ccount": 20} | look | style)
 
@@ -49,7 +57,12 @@ def path(ax: Axes, points: ArrayLike, color: str = PATH, **style: Any) -> list[L
     """Draw an optimiser's iterates, one a row, with a hollow marker on the first."""
     points = np.asarray(points)
     shown = _drawable(points[_thinned(len(points))])
-    look = {"marker": "o", "markersize": 3.5, "linewidth": 1.3, "markevery": slice(MOST_MARKERS)}
+    look: Look = {
+        "marker": "o",
+        "markersize": 3.5,
+        "linewidth": 1.3,
+        "markevery": slice(MOST_MARKERS),
+    }
     line = ax.plot(*shown.T, color=color, **look | style)
     return line + ax.plot(*shown[:1].T, "o", color=color, markerfacecolor="white", markersize=8)
 
@@ -63,26 +76,26 @@ def loss_curve(ax: Axes, losses: ArrayLike, color: str = PATH, **style: Any) -> 
 
 def minimum(ax: Axes, w: ArrayLike, color: str = MODEL, **style: Any) -> list[Line2D]:
     """Mark a minimiser with a star."""
-    look = {"markersize": 15, "markeredgecolor": "white", "zorder": 4}
+    look: Look = {"markersize": 15, "markeredgecolor": "white", "zorder": 4}
     return ax.plot(*np.reshape(w, (-1, 1)), "*", color=color, **look | style)
 
 
 def point(ax: Axes, w: ArrayLike, color: str = PATH, **style: Any) -> list[Line2D]:
     """Mark one point, such as the one that a slider moves."""
-    look = {"markersize": 10, "markeredgecolor": "white", "zorder": 5}
+    look: Look = {"markersize": 10, "markeredgecolor": "white", "zorder": 5}
     return ax.plot(*np.reshape(w, (-1, 1)), "o", color=color, **look | style)
 
 
 def arrow(ax: Axes, start: ArrayLike, step: ArrayLike, color: str = PATH, **style: Any) -> Artist:
     """Draw the vector `step` from the point `start`, to the scale of the axes."""
-    look = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "width": 0.03}
+    look: Look = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "width": 0.03}
     return ax.quiver(*np.ravel(start), *np.ravel(step), color=color, zorder=4, **look | style)
 
 
 def data(ax: Axes, x: ArrayLike, y: ArrayLike, color: str = DATA, **style: Any) -> list[Line2D]:
     """Draw observations, smaller and paler when there are many."""
     many = np.size(x) > 60
-    look = {"marker": "o", "markersize": 4.5 if many else 7, "alpha": 0.5 if many else 1}
+    look: Look = {"marker": "o", "markersize": 4.5 if many else 7, "alpha": 0.5 if many else 1}
     return ax.plot(x, y, linestyle="", color=color, markeredgewidth=0, **look | style)
 
 
@@ -100,7 +113,8 @@ def residuals(
     """Join each observation to its prediction."""
     gaps = np.full(np.size(x), np.nan)  # One line with gaps draws faster than a line a sample.
     xs, ys = np.column_stack([x, x, gaps]), np.column_stack([y, predictions, gaps])
-    return ax.plot(xs.ravel(), ys.ravel(), color=color, **{"linewidth": 1.2, "zorder": 1} | style)
+    look: Look = {"linewidth": 1.2, "zorder": 1}
+    return ax.plot(xs.ravel(), ys.ravel(), color=color, **look | style)
 
 
 def _thinned(length: int) -> Any:

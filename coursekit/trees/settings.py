@@ -12,7 +12,6 @@ from sklearn.base import BaseEstimator
 from coursekit.arrays import Matrix, Vector
 from coursekit.estimator import new_features
 from coursekit.trees.binning import MOST_BINS
-from coursekit.trees.histograms import magnitude
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import Loss
 
@@ -79,16 +78,7 @@ def check_scale(y: Vector) -> None:
 
 
 def new_rows(model: BaseEstimator, X: ArrayLike) -> Matrix:
-    """Check the argument of `predict`, as `new_features` does.
-
-    That function looks for NaN with BLAS, whose threads then spin on the cores that the trees need.
-    So a large array is looked through here, and only its first row is passed on.
-    """
-    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and len(X) > 1000:
-        rows = frozen(X)
-        if magnitude(rows.ravel()) < math.inf:
-            new_features(model, X[:1])
-            return rows
+    """Check the argument of `predict`, and return it as the kernels take it."""
     return frozen(new_features(model, X))
 
 

@@ -37,7 +37,10 @@ PLANTED = {
     "middle": ("live(lambda k: np.log(abs(k)), k=[-2, 0, 3])", "at k = 0: RuntimeWarning"),
     "corner": ("live(lambda a, b: 1 / (4 - a * b), a=[1, 2], b=[1, 2])", "at a = 2, b = 2: Zero"),
     "dead control": ("live(lambda a, b: a, a=[1, 2], b=[1, 2])", "control b never changes"),
-    "unseeded": ("live(lambda k: k + 4 * np.random.default_rng().random(), k=[1, 2])", "drawn again"),
+    "unseeded": (
+        "live(lambda k: k + 4 * np.random.default_rng().random(), k=[1, 2])",
+        "drawn again",
+    ),
 }
 
 

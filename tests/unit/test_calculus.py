@@ -15,9 +15,36 @@ SADDLE = 6 - 2 * w1 + w2 + 2 * w1**2 + 3 * w1 * w2 + w2**2
 @pytest.mark.parametrize(
     ("f", "a", "b", "H", "eigenvalues", "point", "value", "kind"),
     [
-        (SADDLE, 6, [-2, 1], [[4, 3], [3, 2]], [-0.162277660168379, 6.16227766016838], (-7, 10), 18, "saddle"),
-        (4 * w1 + 2 * w2 + w1**2 - 4 * w1 * w2 + w2**2, 0, [4, 2], [[2, -4], [-4, 2]], [-2, 6], (R(4, 3), R(5, 3)), R(13, 3), "saddle"),
-        (w1**2 - 2 * w1 * w2 + 4 * w2**2, 0, [0, 0], [[2, -2], [-2, 8]], [1.39444872453601, 8.60555127546399], (0, 0), 0, "minimum"),
+        (
+            SADDLE,
+            6,
+            [-2, 1],
+            [[4, 3], [3, 2]],
+            [-0.162277660168379, 6.16227766016838],
+            (-7, 10),
+            18,
+            "saddle",
+        ),
+        (
+            4 * w1 + 2 * w2 + w1**2 - 4 * w1 * w2 + w2**2,
+            0,
+            [4, 2],
+            [[2, -4], [-4, 2]],
+            [-2, 6],
+            (R(4, 3), R(5, 3)),
+            R(13, 3),
+            "saddle",
+        ),
+        (
+            w1**2 - 2 * w1 * w2 + 4 * w2**2,
+            0,
+            [0, 0],
+            [[2, -2], [-2, 8]],
+            [1.39444872453601, 8.60555127546399],
+            (0, 0),
+            0,
+            "minimum",
+        ),
         (1 - 2 * w1**2 - w2**2, 1, [0, 0], [[-4, 0], [0, -2]], [-4, -2], (0, 0), 1, "maximum"),
     ],
     ids=["flat saddle", "steep saddle", "bowl", "cap"],
@@ -54,7 +81,9 @@ def test_slopes_along_the_axes_and_the_fastest_increase():
     g = gradient(w1**2 * w2 + w2 * w3**3).subs({w1: 1, w2: 2, w3: -1})
     assert list(g) == [4, 0, 6]
     assert float(g.norm()) == pytest.approx(7.21110255092798)
-    assert_allclose(np.array(g / g.norm(), float).ravel(), [0.554700196225229, 0, 0.832050294337844])
+    assert_allclose(
+        np.array(g / g.norm(), float).ravel(), [0.554700196225229, 0, 0.832050294337844]
+    )
 
 
 def test_variables_are_in_natural_order_unless_given():
@@ -111,7 +140,7 @@ def test_points_that_are_not_isolated_are_reported_as_such(f):
         (abs(w1), "kink"),
         (sp.Integer(3), "constant"),
         ("w1**2", "sympy expression"),
-        (sp.exp(w1) - w1**3, "closed form"),
+        (sp.exp(w1) - 2 * w1**2, "closed form"),
     ],
     ids=str,
 )

@@ -43,7 +43,10 @@ def modifies_y(X, y, w):
     ("answer", "words"),
     [
         (lambda X, y, w: -right(X, y, w), "wrong sign"),
-        (lambda X, y, w: 2 * X.T @ (X @ w - y), "N times too large: this loss is a mean, not a sum"),
+        (
+            lambda X, y, w: 2 * X.T @ (X @ w - y),
+            "N times too large: this loss is a mean, not a sum",
+        ),
         (lambda X, y, w: right(X, y, w) / len(y), "N times too small"),
         (lambda X, y, w: right(X, y, w) / 2, "missing 2"),
         (lambda X, y, w: X.T @ (y - X @ w), "wrong sign. Apart from that, it is N times too large"),
@@ -60,7 +63,9 @@ def test_usual_mistakes_are_named(answer, words):
     assert words in result.message
 
 
-@pytest.mark.parametrize("answer", [lambda *a: 3 * right(*a), lambda *a: right(*a) + 1, lambda X, y, w: 0 * w])
+@pytest.mark.parametrize(
+    "answer", [lambda *a: 3 * right(*a), lambda *a: right(*a) + 1, lambda X, y, w: 0 * w]
+)
 def test_an_unknown_mistake_gets_an_example_and_no_diagnosis(answer):
     result = GRADIENT.check(answer)  # The first trial has N = 3, which must not pass for the cause.
     assert result.summary.startswith("Your gradient is wrong in")
@@ -69,7 +74,9 @@ def test_an_unknown_mistake_gets_an_example_and_no_diagnosis(answer):
 
 
 def test_overflow_is_named():
-    softplus = Function(lambda t: np.logaddexp(0, t), lambda rng: [(np.array([1.0]),), (np.array([800.0]),)])
+    softplus = Function(
+        lambda t: np.logaddexp(0, t), lambda rng: [(np.array([1.0]),), (np.array([800.0]),)]
+    )
     assert "overflows" in softplus.judge(lambda t: np.log(1 + np.exp(t))).message
 
 
@@ -89,7 +96,9 @@ def not_implemented(X, y, w):
     raise NotImplementedError
 
 
-@pytest.mark.parametrize("stub", [..., only_dots, only_docstring, with_gap, not_implemented, lambda *a: ...])
+@pytest.mark.parametrize(
+    "stub", [..., only_dots, only_docstring, with_gap, not_implemented, lambda *a: ...]
+)
 def test_a_stub_is_not_attempted(stub):
     assert GRADIENT.check(stub).status == "not attempted"
 
@@ -99,7 +108,10 @@ def test_an_exception_is_shown_at_the_students_own_line():
         return np.linalg.solve(X, y)
 
     detail = GRADIENT.check(answer).detail
-    assert f"line {answer.__code__.co_firstlineno + 1}, in answer\n    return np.linalg.solve(X, y)" in detail
+    assert (
+        f"line {answer.__code__.co_firstlineno + 1}, in answer\n    return np.linalg.solve(X, y)"
+        in detail
+    )
     assert "LinAlgError" in detail
 
 
@@ -118,7 +130,11 @@ def test_the_students_text_stays_text():
         raise ValueError(text)
 
     questions = [Value(1), Formula(sp.Symbol("x")), Choice("a", {"a": "Yes."})]
-    results = [GRADIENT.check(raises), questions[1].judge(sp.Symbol(text)), *(q.judge(text) for q in questions)]
+    results = [
+        GRADIENT.check(raises),
+        questions[1].judge(sp.Symbol(text)),
+        *(q.judge(text) for q in questions),
+    ]
     for result in results:
         assert "<img" not in result._repr_html_()
         assert "&lt;img" in result._repr_html_()

@@ -51,7 +51,9 @@ def update(*arguments):
 
 def test_start_copies_every_lecture_and_then_touches_nothing(tmp_path):
     assert list(refresh(tmp_path)) == []
-    assert [p.read_bytes() for p in sorted(tmp_path.iterdir())] == [p.read_bytes() for p in shipped()]
+    assert [p.read_bytes() for p in sorted(tmp_path.iterdir())] == [
+        p.read_bytes() for p in shipped()
+    ]
     edited = edit(tmp_path / MASTER.name, answer)
     assert list(refresh(tmp_path)) == []
     assert (tmp_path / MASTER.name).read_bytes() == edited
@@ -69,7 +71,12 @@ def test_start_updates_a_notebook_that_was_only_run(path):
 
 @pytest.mark.parametrize(
     "change",
-    [answer, lambda cells, _: cells.append(new_markdown_cell("A note")), lambda cells, _: cells.pop(5), lambda cells, _: cells.reverse()],
+    [
+        answer,
+        lambda cells, _: cells.append(new_markdown_cell("A note")),
+        lambda cells, _: cells.pop(5),
+        lambda cells, _: cells.reverse(),
+    ],
     ids=["answered", "added", "deleted", "moved"],
 )
 def test_start_keeps_an_edited_notebook(path, change):
@@ -79,7 +86,9 @@ def test_start_keeps_an_edited_notebook(path, change):
     assert path.read_bytes() == edited
 
 
-@pytest.mark.parametrize("content", [b"", b'{"cells": [', b"[]", b"\xff\xfe", b'{"nbformat": 4, "cells": [1]}'])
+@pytest.mark.parametrize(
+    "content", [b"", b'{"cells": [', b"[]", b"\xff\xfe", b'{"nbformat": 4, "cells": [1]}']
+)
 def test_a_corrupt_notebook_is_kept_by_start_and_backed_up_by_update(path, content, capsys):
     path.write_bytes(content)
     assert "cannot be read" in next(refresh(path.parent))
@@ -120,7 +129,13 @@ def test_update_carries_answers_and_added_cells_and_reports_the_rest(path, capsy
 
 
 def test_update_keeps_both_of_two_answers_with_one_id(path):
-    edit(path, lambda cells, by_id: (answer(cells, by_id), cells.append(new_code_cell("second try", id=ANSWER))))
+    edit(
+        path,
+        lambda cells, by_id: (
+            answer(cells, by_id),
+            cells.append(new_code_cell("second try", id=ANSWER)),
+        ),
+    )
     update(path.parent)
     assert {"my answer: α²", "second try"} <= set(sources(path))
     nbformat.validate(nbformat.read(path, 4))
@@ -196,7 +211,9 @@ def test_doctor_ends_with_ready(capsys):
 
 def test_doctor_names_an_old_package(monkeypatch):
     real = doctor.metadata.version
-    monkeypatch.setattr(doctor.metadata, "version", lambda name: "1.0" if name == "sympy" else real(name))
+    monkeypatch.setattr(
+        doctor.metadata, "version", lambda name: "1.0" if name == "sympy" else real(name)
+    )
     with pytest.raises(SystemExit, match=r"sympy is 1.0, but must be >=.*install \"sympy>="):
         main(["doctor"])
 
@@ -209,7 +226,9 @@ def test_doctor_names_a_foreign_kernel_and_a_disabled_extension(tmp_path, monkey
         patch.setenv("JUPYTER_PATH", str(tmp_path))
         main(["doctor"])
     (tmp_path / "labconfig").mkdir()
-    (tmp_path / "labconfig" / "page_config.json").write_text('{"disabledExtensions": {"jupyterlab-slideshow": true}}')
+    (tmp_path / "labconfig" / "page_config.json").write_text(
+        '{"disabledExtensions": {"jupyterlab-slideshow": true}}'
+    )
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(tmp_path))
     with pytest.raises(SystemExit, match="labextension enable jupyterlab-slideshow"):
         main(["doctor"])
@@ -222,6 +241,8 @@ def test_doctor_names_damaged_data(monkeypatch):
 
 
 def test_doctor_names_a_lecture_that_fails(tmp_path):
-    nbformat.write(nbformat.v4.new_notebook(cells=[new_code_cell("1 / 0")]), tmp_path / "09_x.ipynb")
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=[new_code_cell("1 / 0")]), tmp_path / "09_x.ipynb"
+    )
     (problem,) = doctor._run(tmp_path / "09_x.ipynb")
     assert problem.startswith("09_x.ipynb stopped with ZeroDivisionError")

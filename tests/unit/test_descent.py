@@ -20,19 +20,25 @@ LINE, TARGETS = np.vander([0.0, 1, 2, 3], 2, increasing=True), np.array([1.0, 3,
 
 def fit(x, y, rate, **options):
     X = np.column_stack([np.ones(len(x)), x])
-    return ck.gradient_descent(lambda w: mse(X, y, w), lambda w: mse_gradient(X, y, w), [0, 0], rate, **options)
+    return ck.gradient_descent(
+        lambda w: mse(X, y, w), lambda w: mse_gradient(X, y, w), [0, 0], rate, **options
+    )
 
 
 def test_one_lms_update():
     assert_allclose(mse_gradient([[1, 2, 4]], [3], [1, 1, 1]), [8, 16, 32])
-    assert_allclose(ck.stochastic_descent([[1, 2, 4]], [3], [1, 1, 1], 0.01, epochs=1).w, [0.92, 0.84, 0.68])
+    assert_allclose(
+        ck.stochastic_descent([[1, 2, 4]], [3], [1, 1, 1], 0.01, epochs=1).w, [0.92, 0.84, 0.68]
+    )
 
 
 def test_one_batch_step_in_both_conventions():
     X, y = np.vander([-1, 0, 1, 2], 3, increasing=True), [2, 1, 2, 6]
     assert_allclose(mse_gradient(X, y, np.zeros(3)), [-5.5, -6, -14])
     mean = ck.stochastic_descent(X, y, np.zeros(3), 0.04, epochs=5000, batch_size=4)
-    summed = ck.gradient_descent(lambda w: 4 * mse(X, y, w), lambda w: 4 * mse_gradient(X, y, w), np.zeros(3), 0.01)
+    summed = ck.gradient_descent(
+        lambda w: 4 * mse(X, y, w), lambda w: 4 * mse_gradient(X, y, w), np.zeros(3), 0.01
+    )
     assert_allclose([mean.path[1], summed.path[1]], [[0.22, 0.24, 0.56]] * 2)
     assert mean.status == "converged"
     assert_allclose(mean.w, [0.85, 0.05, 1.25], atol=1e-7)
@@ -47,9 +53,13 @@ def test_exact_line_search_on_the_bowl():
     assert_allclose(np.sum(moves[1:] * moves[:-1], axis=1), 0, atol=1e-12)
 
 
-@pytest.mark.parametrize(("share", "status"), [(0.99, "converged"), (1, "max_steps"), (1.01, "diverged")])
+@pytest.mark.parametrize(
+    ("share", "status"), [(0.99, "converged"), (1, "max_steps"), (1.01, "diverged")]
+)
 def test_the_stability_limit_of_the_bowl(share, status):
-    run = ck.gradient_descent(BOWL, BOWL.gradient, [2, 1], share * 0.232408120756002, max_steps=2000)
+    run = ck.gradient_descent(
+        BOWL, BOWL.gradient, [2, 1], share * 0.232408120756002, max_steps=2000
+    )
     assert run.status == status
 
 
@@ -76,8 +86,13 @@ def test_iterates_follow_the_closed_form_and_obey_the_bounds(seed, share):
 
 def test_momentum_and_a_schedule_by_hand():
     half_square = (lambda w: w @ w / 2, lambda w: w, [1.0])
-    assert_allclose(ck.gradient_descent(*half_square, 0.1, max_steps=3, momentum=0.5).path[:, 0], [1, 0.9, 0.76, 0.614])
-    assert_allclose(ck.gradient_descent(*half_square, decay(0.5, 1), max_steps=2).path[:, 0], [1, 0.5, 0.375])
+    assert_allclose(
+        ck.gradient_descent(*half_square, 0.1, max_steps=3, momentum=0.5).path[:, 0],
+        [1, 0.9, 0.76, 0.614],
+    )
+    assert_allclose(
+        ck.gradient_descent(*half_square, decay(0.5, 1), max_steps=2).path[:, 0], [1, 0.5, 0.375]
+    )
 
 
 def test_unscaled_data_diverge_with_a_finite_path_and_standardised_data_converge():
@@ -85,7 +100,9 @@ def test_unscaled_data_diverge_with_a_finite_path_and_standardised_data_converge
     run = fit(x, y, 0.01)
     assert run.status == "diverged"
     assert np.isfinite(run.path).all() and np.isfinite(run.losses).all()
-    assert 2 / np.linalg.eigvalsh(mse_hessian(np.vander(x, 2)))[-1] == pytest.approx(1.3333e-7, rel=1e-4)
+    assert 2 / np.linalg.eigvalsh(mse_hessian(np.vander(x, 2)))[-1] == pytest.approx(
+        1.3333e-7, rel=1e-4
+    )
     scaled = fit((x - x.mean()) / x.std(), y, 0.1)
     slope = scaled.w[1] / x.std()
     assert scaled.status == "converged"
@@ -101,7 +118,13 @@ def test_unscaled_data_diverge_with_a_finite_path_and_standardised_data_converge
         (lambda w: -(w @ w), lambda w: -2 * w, 1),
         (lambda w: mse([[1e5]], [0], w), lambda w: mse_gradient([[1e5]], [0], w), 1e305),
     ],
-    ids=["numpy overflow", "math overflow", "leaves the domain", "unbounded below", "infinite step"],
+    ids=[
+        "numpy overflow",
+        "math overflow",
+        "leaves the domain",
+        "unbounded below",
+        "infinite step",
+    ],
 )
 def test_every_kind_of_blow_up_is_a_status(f, grad, rate):
     run = ck.gradient_descent(f, grad, [3.0], rate)
@@ -135,7 +158,9 @@ def test_a_missing_value_is_blamed_on_the_data():
 )
 def test_bad_arguments_get_their_own_error(change, message):
     with pytest.raises(ValueError, match=message):
-        ck.gradient_descent(**{"f": BOWL, "grad": BOWL.gradient, "w0": [2, 1], "learning_rate": 0.1} | change)
+        ck.gradient_descent(
+            **{"f": BOWL, "grad": BOWL.gradient, "w0": [2, 1], "learning_rate": 0.1} | change
+        )
 
 
 def test_a_column_of_targets_does_not_broadcast():
@@ -157,21 +182,29 @@ def test_a_long_run_keeps_a_bounded_trace_with_both_ends(monkeypatch):
 
 def test_incremental_descent_matches_scikit_learn():
     ours = ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.01, epochs=7, order="cyclic")
-    theirs = SGDRegressor(penalty=None, learning_rate="constant", eta0=0.02, max_iter=7, tol=None, shuffle=False)
+    theirs = SGDRegressor(
+        penalty=None, learning_rate="constant", eta0=0.02, max_iter=7, tol=None, shuffle=False
+    )
     theirs.fit(LINE[:, 1:], TARGETS)
     assert_allclose(ours.w, [*theirs.intercept_, *theirs.coef_])
     assert_array_equal(ours.steps, np.arange(8) * 4)
 
 
 def test_a_short_last_batch_is_averaged_over_its_own_rows():
-    run = ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.1, 1, batch_size=3, order="cyclic", record_every=1)
+    run = ck.stochastic_descent(
+        LINE, TARGETS, [0, 0], 0.1, 1, batch_size=3, order="cyclic", record_every=1
+    )
     first = 0.2 * np.array([8, 11]) / 3
-    assert_allclose(run.path, [[0, 0], first, first - 0.2 * (first @ [1, 3] - 8) * np.array([1, 3])])
+    assert_allclose(
+        run.path, [[0, 0], first, first - 0.2 * (first @ [1, 3] - 8) * np.array([1, 3])]
+    )
 
 
 def test_shuffling_visits_each_row_once_an_epoch_and_drawing_does_not():
     def epochs(order):
-        return np.concatenate(list(batches(20, 3, 2, order, np.random.default_rng(0)))).reshape(2, 20)
+        return np.concatenate(list(batches(20, 3, 2, order, np.random.default_rng(0)))).reshape(
+            2, 20
+        )
 
     first, second = epochs("shuffle")
     assert sorted(first) == sorted(second) == list(range(20))
@@ -187,7 +220,16 @@ def test_stochastic_descent_is_seeded_and_diverges_cleanly():
     assert np.isfinite(run.path).all()
 
 
-@pytest.mark.parametrize("bad", [{"batch_size": 0}, {"batch_size": 5}, {"batch_size": 2.0}, {"order": "sorted"}, {"epochs": -1}])
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"batch_size": 0},
+        {"batch_size": 5},
+        {"batch_size": 2.0},
+        {"order": "sorted"},
+        {"epochs": -1},
+    ],
+)
 def test_a_bad_plan_names_its_argument(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.01, **bad)

@@ -9,7 +9,9 @@ import coursekit as ck
 @pytest.mark.parametrize("w", [[0.3, -1.2, 2], [0, 0, 0.5], [300, -200, 1e3]])
 def test_a_right_gradient_passes_and_a_slightly_wrong_one_is_located(scale, w):
     assert ck.check_gradient(lambda w: scale * rosen(w), lambda w: scale * rosen_der(w), w)
-    check = ck.check_gradient(lambda w: scale * rosen(w), lambda w: scale * rosen_der(w) * [1, 1, 1.001], w)
+    check = ck.check_gradient(
+        lambda w: scale * rosen(w), lambda w: scale * rosen_der(w) * [1, 1, 1.001], w
+    )
     assert not check
     assert check.wrong == [2]
     assert "Component 2" in repr(check)

@@ -82,7 +82,10 @@ def test_captions_tell_close_positions_apart():
     assert ck.slider(np.geomspace(1e-3, 1, 4), start=0.02).start == 1
 
 
-@pytest.mark.parametrize(("values", "message"), [([1], "between 2"), (range(10**9), "between 2"), ([1, 1], "differ"), (3, "list of positions")])
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [([1], "between 2"), (range(10**9), "between 2"), ([1, 1], "differ"), (3, "list of positions")],
+)
 def test_bad_positions_are_refused(values, message):
     with pytest.raises((ValueError, TypeError), match=message):
         ck.slider(values)

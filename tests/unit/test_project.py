@@ -20,7 +20,10 @@ LAYERS = ("plots", "widgets", "exercises", "commands")
 
 
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    tree = ast.parse(path.read_text("utf-8"))
+    # A view may name the type of what it draws; that import never runs.
+    tree.body = [n for n in tree.body if not ast.unparse(n).startswith("if TYPE_CHECKING")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -80,7 +83,11 @@ def test_the_conda_environment_is_in_step_with_the_package():
 def test_the_pins_satisfy_the_bounds_and_name_no_address():
     text = (ROOT / "constraints.txt").read_text("utf-8")
     assert "://" not in text
-    pins = [pin for pin in map(Requirement, text.splitlines()) if not pin.marker or pin.marker.evaluate()]
+    pins = [
+        pin
+        for pin in map(Requirement, text.splitlines())
+        if not pin.marker or pin.marker.evaluate()
+    ]
     versions = {pin.name: next(iter(pin.specifier)).version for pin in pins}
     for need in map(Requirement, PROJECT["project"]["dependencies"]):
         if not need.marker or need.marker.evaluate():
@@ -90,7 +97,9 @@ def test_the_pins_satisfy_the_bounds_and_name_no_address():
 @pytest.mark.parametrize("name", SHAPES)
 def test_each_data_set_loads_and_is_credited(name):
     rows, columns = ck.load_dataset(name).shape
-    assert f"| `{name}` | {rows:,} × {columns} |" in (ROOT / "data" / "README.md").read_text("utf-8")
+    assert f"| `{name}` | {rows:,} × {columns} |" in (ROOT / "data" / "README.md").read_text(
+        "utf-8"
+    )
 
 
 def test_an_unknown_data_set_lists_the_known_ones():

@@ -1,0 +1,72 @@
+"""Installing without a clone. These tests use the package index, and the last commit."""
+
+import os
+import re
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from tools.source import lectures
+
+ROOT = Path(__file__).parents[2]
+UV = Path(sys.executable).with_name("uv")
+PINS = ROOT / "constraints.txt"
+# A locale that is not UTF-8, and no way back to the checkout.
+ENV = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONPATH": ""}
+
+
+def run(*command, **options):
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", **options
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def wheel(folder):
+    run("git", "clone", ROOT, folder / "clone")
+    run(UV, "build", "--wheel", "--python", sys.executable, "--out-dir", folder, folder / "clone")
+    return next(folder.glob("*.whl"))
+
+
+def git_url(_folder):
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("package", [wheel, git_url])
+def test_a_clean_install_gives_every_lecture_and_they_run(package, tmp_path):
+    home = tmp_path / "a new user"
+    run(UV, "venv", "--python", sys.executable, home / "env")
+    run(UV, "pip", "install", "--python", home / "env", "-c", PINS, package(tmp_path))
+    command = home / "env" / Path(sys.executable).parent.name / "coursekit"
+    env = {name: value for name, value in ENV.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    start = [command, "start", "--no-browser"]
+    with subprocess.Popen(start, cwd=home, env=env, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(line.strip() for line in server.stdout if "token=" in line)
+            with urllib.request.urlopen(re.sub(r"/lab.*\?", "/api/contents?", address)) as reply:
+                listing = reply.read().decode()
+        finally:
+            server.terminate()
+    for lecture in lectures():
+        assert lecture.name in listing
+        assert (home / "my-course" / lecture.name).exists()
+    assert run(command, "doctor", cwd=home, env=env).endswith("ready\n")
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "x86_64-pc-windows-msvc",
+        "x86_64-manylinux_2_28",
+        "x86_64-apple-darwin",
+        "aarch64-apple-darwin",
+    ],
+)
+def test_the_pins_resolve_from_wheels_alone(platform, python):
+    target = ["--python-platform", platform, "--python-version", python, "--only-binary", ":all:"]
+    assert "\nnumba==" in run(UV, "pip", "compile", ROOT / "pyproject.toml", "-c", PINS, *target)
