@@ -108,7 +108,7 @@ def live_figures(page: Page) -> Iterator[Locator]:
 
 
 def nudge(cell: Locator) -> float:
-    """Move a figure's first slider one notch, and return the seconds until its new picture shows."""
+    """Move a figure's first slider one notch, and return the seconds until its picture shows."""
     handle = cell.locator(".noUi-handle").first
     handle.focus()
     at_end = float(handle.get_attribute("aria-valuenow") or 0) >= float(
@@ -123,7 +123,7 @@ _STOPWATCH = """cell => {
   const source = () => cell.querySelector(".jupyter-widgets img")?.src, before = source();
   cell.stopwatch = new Promise((resolve, reject) => {
     let pressed;
-    window.addEventListener("keydown", event => pressed = event.timeStamp, {capture: true, once: true});
+    addEventListener("keydown", key => pressed = key.timeStamp, {capture: true, once: true});
     const watcher = new MutationObserver(async () => {
       if (!source() || source() === before) return;
       watcher.disconnect();

@@ -50,9 +50,13 @@ def serve(
     )
     if prepare:
         server.io_loop.run_sync(lambda: prepare(server))
-    # The server opens the browser itself, by a file that keeps the token out of the process list.
-    announce(f"{server.connection_url.rstrip('/')}{page}?token={token}", browser=False)
-    print("Press Ctrl+C twice to stop.", flush=True)
+
+    def listening() -> None:
+        # The server opens the browser itself, by a file that keeps the token out of process lists.
+        announce(f"{server.connection_url.rstrip('/')}{page}?token={token}", browser=False)
+        print("Press Ctrl+C twice to stop.", flush=True)
+
+    server.io_loop.add_callback(listening)
     server.start()
 
 

@@ -3,14 +3,15 @@
 import io
 import pickle
 from collections.abc import Callable
-from types import GeneratorType
+from types import CodeType, GeneratorType
 from typing import Any
 
 import cloudpickle
 from ipywidgets import Widget
 from matplotlib.artist import Artist
 
-_SHARED = (Artist, Widget, GeneratorType, io.IOBase)
+# Code cannot change, and a copy of it would forget its cell, which an error message quotes.
+_SHARED = (Artist, Widget, CodeType, GeneratorType, io.IOBase)
 
 
 def snapshot(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -13,7 +13,7 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A 1280 × 720 page with no network: a request to any other host is blocked, and fails the test."""
+    """A page with no network: a request to any other host is blocked, and fails the test."""
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     page.set_default_timeout(60_000)
     outside = []

@@ -23,16 +23,20 @@ def draw(k):
 BAD_FORMULAS = """async () => {
   const {content, context} = jupyterapp.shell.currentWidget, faults = [];
   for (const [k, cell] of context.model.toJSON().cells.entries()) {
-    const outputs = (cell.outputs ?? []).map(o => o.data?.["text/markdown"] ?? o.data?.["text/latex"]);
+    const outputs = (cell.outputs ?? [])
+      .map(o => o.data?.["text/markdown"] ?? o.data?.["text/latex"]);
     for (const text of cell.cell_type == "markdown" ? [cell.source] : outputs.filter(Boolean)) {
       if (!/[$\\\\]/.test(text)) continue;
       const view = content.rendermime.createRenderer("text/markdown");
-      await view.renderModel(content.rendermime.createModel({data: {"text/markdown": text}, trusted: true}));
+      const model = content.rendermime.createModel({data: {"text/markdown": text}, trusted: true});
+      await view.renderModel(model);
       document.body.append(view.node);
       await content.rendermime.latexTypesetter.typeset(view.node);
-      const broken = view.node.querySelector("mjx-merror, [data-mjx-error], [mathcolor=red], mjx-mtext[style*=red]");
+      const broken = view.node
+        .querySelector("mjx-merror, [data-mjx-error], [mathcolor=red], mjx-mtext[style*=red]");
       view.node.querySelectorAll("mjx-container, code").forEach(node => node.remove());
-      if (broken || /[$\\\\]/.test(view.node.textContent)) faults.push(`cell ${k + 1}: ${text.slice(0, 60)}`);
+      if (broken || /[$\\\\]/.test(view.node.textContent))
+        faults.push(`cell ${k + 1}: ${text.slice(0, 60)}`);
       view.node.remove();
     }
   }

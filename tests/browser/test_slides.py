@@ -8,14 +8,17 @@ from tools.browser import nudge, served, wait_until_idle
 
 SMALLEST_TYPE = 17  # pixels of 720, for code; prose is half as large again
 MEASURE = """slide => {
-  const shown = [...slide.querySelectorAll(".jp-RenderedHTMLCommon :is(h1, h2, p, li, td, pre, mjx-container), .jp-RenderedText pre, img, .widget-label")]
+  const content = `.jp-RenderedHTMLCommon :is(h1, h2, p, li, td, pre, mjx-container),
+    .jp-RenderedText pre, img, .widget-label`;
+  const shown = [...slide.querySelectorAll(content)]
     .filter(node => node.getClientRects().length && node.checkVisibility());
   const outside = node => {
     const box = node.getBoundingClientRect();
     return box.top < 0 || box.left < 0 || box.bottom > innerHeight || box.right > innerWidth
       || (node.clientWidth && node.scrollWidth > node.clientWidth + 8);
   };
-  const sizes = shown.filter(node => node.textContent.trim()).map(node => parseFloat(getComputedStyle(node).fontSize));
+  const sizes = shown.filter(node => node.textContent.trim())
+    .map(node => parseFloat(getComputedStyle(node).fontSize));
   return {shown: shown.length, outside: shown.filter(outside).length, type: Math.min(99, ...sizes),
           scrolls: slide.offsetHeight > innerHeight};
 }"""

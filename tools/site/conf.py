@@ -22,7 +22,12 @@ nb_execution_mode = "off"
 nb_render_markdown_format = "myst"
 nb_code_prompt_show, nb_code_prompt_hide = "Show the code", "Hide the code"
 
-autodoc_default_options = {"members": True, "member-order": "bysource"}
+autodoc_default_options = {
+    "members": True,
+    "member-order": "bysource",
+    # scikit-learn adds these to every estimator.
+    "exclude-members": "set_fit_request, set_predict_request, set_score_request",
+}
 autodoc_inherit_docstrings = False
 autodoc_typehints = "none"
 
