@@ -9,7 +9,8 @@ import sympy as sp
 from coursekit.arrays import Matrix, Vector
 from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
-from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
+from coursekit.exercises.diagnoses import PENALISED_INTERCEPT, as_numbers
+from coursekit.exercises.feedback import Result, wrong
 from coursekit.exercises.inputs import regression_problems
 from coursekit.losses import mse_gradient
 
@@ -331,6 +332,9 @@ GROWING_WEIGHT = Exercise(
             lambda: weights_of_the_parabola().tolist(),
             {
                 "Those strengths act on the mean error. Divide each by N = 3 for `ck.lasso_path`.": _with_strengths_on_the_mean,
+                "Drop the first column, which is the intercept of 0.": lambda: np.insert(
+                    weights_of_the_parabola(), 0, 0, axis=1
+                ),
             },
             accept=_near(weights_of_the_parabola, ROUNDED),
         ),
@@ -381,11 +385,25 @@ def _small_and_good(lam: np.ndarray) -> bool:
     return in_use <= 3 and error < 14
 
 
+class _Strength(Value):
+    """A strength for the cars. A wrong one is told which of the two conditions it misses."""
+
+    def judge(self, answer: Any) -> Result:
+        result = super().judge(answer)
+        lam = as_numbers(answer) if result.status == "wrong" else None
+        if lam is None or lam.size != 1 or not 0 <= lam.item() < np.inf:
+            return result
+        in_use, error = _lasso_of_cars(lam.item())
+        if in_use > 3:
+            return wrong(f"That leaves {in_use} features in use. Raise λ.", result.detail)
+        return wrong(f"That has a mean squared error of {error:.2f}. Lower λ.", result.detail)
+
+
 FEW_FEATURES_OF_CARS = Exercise(
     "few_features_of_cars",
     "An investigation",
     Steps(
-        lam=Value(2, accept=_small_and_good),
+        lam=_Strength(2, accept=_small_and_good),
         refit=Value(
             lambda: _lasso_of_cars(0, [3, 5])[1],
             {
@@ -477,7 +495,7 @@ PROXIMAL_L1_STEP = Exercise(
     exactly when $|\partial E/\partial w_j| \le \lambda$. Any other weight stays still exactly when
     $\partial E/\partial w_j = -\lambda\operatorname{sign}(w_j)$. So the points that this step leaves
     alone are those that satisfy the lasso's balance. Repeat it on the plant's data with
-    $\alpha = 0.1$ and $\lambda = 2$, and the weight of the acid becomes exactly 0.""",
+    $\alpha = 0.1$ and $\lambda = 4$, and the weight of the acid becomes exactly 0.""",
 )
 
 EXERCISES = [

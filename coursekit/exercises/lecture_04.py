@@ -233,6 +233,7 @@ ROUNDING_ERRORS = Exercise(
                 "That is the probability of being within 4 units.": math.erf(2**0.5),
                 "That is the probability of *not* being more than 4 units too high.": 1
                 - math.erfc(2**0.5) / 2,
+                "That rounds the probability within 2σ to 95%. Use the table's 95.45%.": 0.025,
                 "That is in per cent. Give a probability between 0 and 1.": 50 * math.erfc(2**0.5),
             },
             rtol=0.012,  # Two digits, 0.023, are enough for an estimate.
@@ -329,29 +330,34 @@ TWO_FITS = Exercise(
     "two_fits",
     "Two fits by hand",
     Steps(
-        mean=Value(7, {"That is a median. The Gaussian fit uses the mean.": 5.5}),
+        mean=Value(8, {"That is a median. The Gaussian fit uses the mean.": 5.5}),
         variance=Value(
-            240 / 6,
+            426 / 6,
             {
-                "That is $s^2$. The maximum likelihood estimate divides by $N$.": 240 / 5,
-                "That is the standard deviation. Give its square.": 40**0.5,
+                "That is $s^2$. The maximum likelihood estimate divides by $N$.": 426 / 5,
+                "That is the standard deviation. Give its square.": 71**0.5,
             },
         ),
-        location=Value(5.5, accept=lambda mu: 4 <= mu <= 7),
+        location=Value(
+            5.5,
+            {"That is the mean. The Laplace fit has as many values below it as above.": 8},
+            accept=lambda mu: 4 <= mu <= 7,
+        ),
         scale=Value(
-            28 / 6,
+            34 / 6,
             {
-                "That divides by $N - 1$. The estimate is the plain mean of the distances.": 28 / 5,
-                "That is the sum of the distances. Take their mean.": 28,
+                "That divides by $N - 1$. The estimate is the plain mean of the distances.": 34 / 5,
+                "Those are the distances from the mean. Measure them from a median.": 36 / 6,
+                "That is the sum of the distances. Take their mean.": 34,
             },
         ),
         unchanged=Choice(
             "location",
             {
-                "mean": "The total rises by 180, so the mean rises by 30.",
+                "mean": "The total rises by 234, so the mean rises by 39.",
                 "variance": "The variance squares the largest deviation, and so changes most of all.",
                 "location": "A median asks only which side of it each value is on.",
-                "scale": "The scale is a mean of distances, and one of them grows by 180.",
+                "scale": "The scale is a mean of distances, and one of them grows by 234.",
             },
         ),
     ),
@@ -360,9 +366,9 @@ TWO_FITS = Exercise(
         "Any point with three values on each side is a median.",
         "From a median, the distances add up to the three largest values less the three smallest.",
     ],
-    explanation="""The mean is 7, and the squared deviations add up to 240, so the variance is 40. Every
-    location from 4 to 7 is right, and from each the distances add up to $35 - 7 = 28$, so
-    $b = 14/3$.""",
+    explanation="""The mean is 8, and the squared deviations add up to 426, so the variance is 71. Every
+    location from 4 to 7 is right, and from each the distances add up to $41 - 7 = 34$, so
+    $b = 17/3$.""",
 )
 
 

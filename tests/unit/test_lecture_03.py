@@ -79,6 +79,8 @@ def test_the_moved_point():
     assert 0 < slope(15, 1) - slope(-15, 1) < 0.05
     assert [slope(3, 1), slope(15, 1)] == approx([slope(1e6, 1)] * 2)
     assert slope(15, 2) - slope(0, 2) == approx(3 * (slope(5, 2) - slope(0, 2)))
+    assert slope(1, 4) - slope(0, 4) < 0.5 * (slope(1, 2) - slope(0, 2))
+    assert round((slope(15, 4) - slope(5, 4)) / (slope(15, 2) - slope(5, 2))) == 2
     assert slope(15, 4) - slope(0, 4) > 1.5 * (slope(15, 2) - slope(0, 2))
 
 
@@ -101,6 +103,7 @@ def test_the_ellipse_meets_the_corner():
     assert_allclose(mse_hessian(X), [[2, 1.564], [1.564, 2]], atol=5e-4)
     assert_allclose(plain, [6.005, 3.996], atol=5e-4)
     assert_allclose(plain - edge, 6 / 3.564, atol=5e-4)
+    assert last[0] == approx(9.13 - 18.25 / 2, abs=2e-3)
     assert before[1] > 0 == after[1] and last[0] > 0 and not none.any()
 
 
@@ -172,11 +175,11 @@ def test_the_flat_loss():
 def test_plain_descent_hops_but_proximal_descent_lands():
     X, w, v, acid = np.column_stack([np.ones(21), Z]), np.zeros(3), np.zeros(4), []
     for _ in range(600):
-        w = w - 0.1 * (mse_gradient(Z, LOST - LOST.mean(), w) + 2 * np.sign(w))
-        v = proximal_step(X, LOST, v, 0.1, 2)
+        w = w - 0.1 * (mse_gradient(Z, LOST - LOST.mean(), w) + 4 * np.sign(w))
+        v = proximal_step(X, LOST, v, 0.1, 4)
         acid.append(w[2])
     assert all(acid) and np.ptp(acid[-10:]) > 0.1 and v[3] == 0
-    assert_allclose(v, ck.lasso_path(Z, LOST, [2])[0], atol=1e-8)
+    assert_allclose(v, ck.lasso_path(Z, LOST, [4])[0], atol=1e-8)
 
 
 def test_the_fit_passes_through_the_mistyped_day():
@@ -199,6 +202,17 @@ def test_the_investigation_of_the_cars():
     for lam, status in [(1.7, "correct"), (2.4, "correct"), (1.6, "wrong"), (2.5, "wrong")]:
         assert judged("few_features_of_cars", dict(lam=lam, refit=11.7)).status == status
     assert judged("few_features_of_cars", dict(lam=-1, refit=11.7)).status == "wrong"
+
+
+@pytest.mark.parametrize(("lam", "words"), [(1, "4 features in use"), (3, "15.09. Lower λ")])
+def test_a_wrong_strength_is_told_which_condition_it_misses(lam, words):
+    assert words in judged("few_features_of_cars", dict(lam=lam)).message
+
+
+def test_a_path_that_keeps_its_column_of_intercepts_is_told_to_drop_it():
+    lams = np.array([0, 0.01, 0.05, 0.1, 0.5]) / 3
+    path = ck.lasso_path(PARABOLA, HEIGHTS, lams, fit_intercept=False)
+    assert "first column" in judged("growing_weight", dict(weights=path)).message
 
 
 def test_tables_of_weights_pass_whether_fitted_or_rounded():

@@ -89,12 +89,18 @@ def test_the_wind_turns_from_laplace_to_gaussian_at_five_seconds():
         assert (gaussian > laplace) == (lag >= 5)
 
 
+def test_how_often_noise_exceeds_five_standard_deviations():
+    assert round(1 / (2 * stats.norm.sf(5)), -5) == 1_700_000
+    assert round(1 / (2 * stats.laplace.sf(5, scale=0.5**0.5)), -2) == 1200
+
+
 def test_the_jumps_of_the_wind():
     d = np.diff(WIND)
     fits = [f(*f.fit(d)) for f in (stats.norm, stats.laplace)]
     gaussian, laplace = (len(d) * (f.cdf(-1) + f.sf(1)) for f in fits)
     assert (np.sum(abs(d) > 1), round(gaussian, 1), round(laplace)) == (116, 0.2, 53)
     assert round(abs(d).max() / d.std()) == 10
+    assert round(len(d) / np.sum(abs(d) > 1)) == 310
 
 
 def test_a_minute_is_worth_three_readings():
@@ -119,7 +125,7 @@ def test_the_coal_mines():
 def test_integrals_pass_the_pencil_exercises():
     c = 1 / sp.integrate(x * (2 - x), (x, 0, 2))
     p_x, p_y = sp.integrate(8 * x * y, (y, 0, x)), sp.integrate(8 * x * y, (x, y, 1))
-    raw, six = stats.uniform(-1, 2).moment, [1, 2, 4, 7, 8, 20]
+    raw, six = stats.uniform(-1, 2).moment, [1, 2, 4, 7, 8, 26]
     log_likelihood = sp.log(theta**N * sp.exp(-theta * T))
     answers = {
         "normalise_density": [c, sp.integrate(c * x * (2 - x), (x, 0, 0.5)), 0],
@@ -138,6 +144,12 @@ def test_integrals_pass_the_pencil_exercises():
 @pytest.mark.parametrize(("mu", "right"), [(4, True), (6.2, True), (7, True), (7.5, False)])
 def test_every_median_is_a_right_location(mu, right):
     assert (verdict("two_fits", {"location": mu}).status != "wrong") == right
+
+
+def test_the_mean_does_not_pass_for_the_laplace_fit():
+    six = np.array([1, 2, 4, 7, 8, 26])
+    assert "That is the mean." in verdict("two_fits", {"location": six.mean()}).message
+    assert "from the mean" in verdict("two_fits", {"scale": abs(six - six.mean()).mean()}).message
 
 
 def test_only_the_year_before_is_called_the_last_of_the_old_rate():
