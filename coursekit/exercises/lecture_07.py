@@ -142,6 +142,9 @@ RIDGE_SOLUTION = Exercise(
             "Your N is the number of columns. It should be the number of samples.": lambda X, y, lam: (
                 ridge_solution(X, y, lam * X.shape[1] / len(y))
             ),
+            "Your D is a vector, which is added to every row. Make it a matrix with `np.diag`.": _with_matrix(
+                lambda N, k: N * np.append(0, np.ones(k - 1))
+            ),
             "Your penalty is twice too strong. Both terms of the gradient have a 2, which cancels.": lambda X, y, lam: (
                 ridge_solution(X, y, 2 * lam)
             ),
@@ -172,6 +175,7 @@ SHRINK_BY_HAND = Exercise(
                     8.9,
                     -6.5 / 8,
                 ],
+                "The intercept comes first, and then the slope.": [-6.5 / 8, 5 + 3 * 6.5 / 8],
             },
         ),
         lasso=Value(
@@ -204,8 +208,19 @@ def lasso_sweep(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
     for j, x in enumerate(X.T):
         rest = y - X @ w + x * w[j]
         C, V = np.mean(x * rest), np.mean(x**2)
-        w[j] = np.sign(C) * max(abs(C) - lam / 2, 0) / V
+        w[j] = 0 if abs(C) <= lam / 2 else np.sign(C) * (abs(C) - lam / 2) / V
     return w
+
+
+def _faulty_sweep(add_back: bool = True, divide: bool = True) -> Callable[..., Vector]:
+    def sweep(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+        w = w.copy()
+        for j, x in enumerate(X.T):
+            C = np.mean(x * (y - X @ w + add_back * x * w[j]))
+            w[j] = np.sign(C) * max(abs(C) - lam / 2, 0) / (np.mean(x**2) if divide else 1)
+        return w
+
+    return sweep
 
 
 def _all_at_once(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
@@ -235,6 +250,12 @@ LASSO_SWEEP = Exercise(
                 lasso_sweep(X, y, w, lam / len(y))
             ),
             "Every update uses the old weights. Each should see the updates made before it.": _all_at_once,
+            "You subtract every feature's share from y. Leave in the share of the one being updated.": _faulty_sweep(
+                add_back=False
+            ),
+            "Divide by the variance V. The columns are centred, but not standardised.": _faulty_sweep(
+                divide=False
+            ),
         },
     ),
     hints=[
@@ -332,6 +353,9 @@ FOLD_ERRORS = Exercise(
             "You score on all the rows. Use only the fold that was held out.": _mixed_up(
                 np.logical_not, np.ones_like
             ),
+            "Those are summed squared errors. Take the mean within each fold.": lambda X, y, fold, fit: (
+                np.bincount(fold) * fold_errors(X, y, fold, fit)
+            ),
             "That is the mean over the folds. Return the error of each fold.": lambda *data: (
                 np.mean(fold_errors(*data))
             ),
@@ -394,6 +418,7 @@ PATIENCE_BY_HAND = Exercise(
             {
                 "The count of bad epochs starts again after each new lowest loss.": 5,
                 "Epoch 6 only equals the lowest loss, which is no improvement.": 10,
+                "A patience of 2 runs out at the second bad epoch in a row, not the third.": 7,
             },
             rtol=1e-9,
         ),

@@ -74,6 +74,7 @@ GINI_OF_TWO_SPLITS = Exercise(
                 "Multiply each child's impurity by its number of samples.": 4 / 9,
                 "The children differ in size: they hold 12 and 4 samples.": 8 * 4 / 9,
             },
+            rtol=0.01,
         ),
         choose=Choice(
             "B",
@@ -111,7 +112,11 @@ BAGGING_FLOOR = Exercise(
             },
         ),
         trees=Value(
-            45, {"That would hold for independent trees. Only the part above the floor shrinks.": 4}
+            45,
+            {
+                "That would hold for independent trees. Only the part above the floor shrinks.": 4,
+                r"The part that shrinks is $(1 - \rho) v / K$, not $v / K$.": 60,
+            },
         ),
         out_of_bag=Value(
             200 / np.e,
@@ -152,7 +157,7 @@ BAG_OR_BOOST = Exercise(
             "boosting",
             {
                 "bagging": "More bagged trees only bring the variance closer to its floor.",
-                "boosting": "Once the pattern is used up, the residuals are noise, and the next trees fit that.",
+                "boosting": "Once the pattern is used up, the shortfalls are noise, and the next trees fit that.",
                 "both": "Look at the variance of a mean of $K$ trees. Does it ever rise with $K$?",
             },
         ),
@@ -208,7 +213,14 @@ LOGISTIC_SPLIT = Exercise(
     "logistic_split",
     "A classifier's first split",
     Steps(
-        start=Value(_START, {"That is the probability. The raw score is its log-odds.": 0.2}),
+        start=Value(
+            _START,
+            {
+                "That is the probability. The raw score is its log-odds.": 0.2,
+                "A score of 0 means a probability of ½. Here only 2 samples in 10 have class 1.": 0,
+            },
+            rtol=0.01,
+        ),
         scores=Value(
             _SCORES,
             {
@@ -218,6 +230,7 @@ LOGISTIC_SPLIT = Exercise(
                 )[0],
                 "The score is $-G/(H + λ)$, with $g = p - y$. The leaf that holds class 1 must go up.": -_SCORES,
             },
+            rtol=0.01,
         ),
         gain=Value(
             _GAIN - 0.1,
@@ -225,6 +238,7 @@ LOGISTIC_SPLIT = Exercise(
                 "The new leaf has yet to pay γ.": _GAIN,
                 "The bracket has a factor ½ in front.": 2 * _GAIN - 0.1,
             },
+            rtol=0.01,
         ),
         probability=Value(
             _sigmoid(_START + _SCORES[0]),
@@ -235,6 +249,7 @@ LOGISTIC_SPLIT = Exercise(
                 "That is the raw score. It still needs the sigmoid.": _START + _SCORES[0],
                 "Trees add to the raw score, not to the probability.": 0.2 + _SCORES[0],
             },
+            rtol=0.01,
         ),
     ),
     hints=[
@@ -283,6 +298,9 @@ _ROUND_MISTAKES: dict[str, Callable[..., Any]] = {
     ),
     "You divide by the number of samples in the leaf. For cross-entropy, h is p(1 − p), not 1.": lambda leaf, y, t, lam, eta: (
         t + eta * _step(leaf, _sigmoid(t) - y, np.ones(len(y)), lam)
+    ),
+    "Your g uses the raw score. It is the probability less the label, p − y.": lambda leaf, y, t, lam, eta: (
+        t + eta * _step(leaf, t - y, _sigmoid(t) * _sigmoid(-t), lam)
     ),
     "Those are the derivatives of squared error. Begin with the sigmoid of the scores.": lambda leaf, y, t, lam, eta: (
         t + eta * _step(leaf, t - y, np.ones(len(y)), lam)

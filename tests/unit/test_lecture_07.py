@@ -112,13 +112,14 @@ def test_the_grid_moves_twice_and_then_gains_nothing():
     assert unstable == [[], [], [8], []]
     best = [r.table.loc[r.table["validation"].idxmin()] for r in s.rounds]
     assert [round(row["validation"], 3) for row in best] == [0.086, 0.077, 0.077, 0.077]
+    assert np.ptp(s.rounds[-1].table["validation"].nsmallest(3)) < 0.001
     assert round(best[-1]["sd"], 2) == 0.04 and s.X.shape == (569, 30)
 
 
 def test_patience_finds_the_best_epoch():
     s = section(7)
     saved = [early_stopping(s.whole_run, float, p).best_epoch for p in range(1, 41)]
-    assert saved[0] == 10 and saved.index(23) + 1 == 6
+    assert saved[:6] == [10] * 5 + [23]
     assert set(saved[5:]) == {np.argmin(s.whole_run)}
     assert s.whole_run[-1] > 1.5 * s.whole_run[23] and s.run.losses[-1] < s.run.losses[23]
     assert len(s.second) == 114 and s.whole_run[10] < s.run.losses[10]

@@ -1,6 +1,8 @@
 """The claims in lecture 8's prose that no printed output shows, and students' answers."""
 
 import math
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from scipy.special import expit
 import coursekit as ck
 from coursekit.trees.splitting import gain_curve
 
+SOURCE = Path(__file__).parents[2] / "notebooks" / "src" / "08_boosting.md"
 concrete = ck.load_dataset("concrete")
 RECIPES = concrete.drop(columns="compressive_strength").to_numpy()
 STRENGTH = concrete["compressive_strength"].to_numpy()
@@ -43,7 +46,7 @@ def test_deeper_penguin_trees_gain_nothing_on_held_out_birds():
     penguins = ck.load_dataset("penguins").dropna(subset="bill_length_mm")
     X, y = penguins[["flipper_length_mm", "bill_length_mm"]], penguins["species"].factorize()[0]
     errors = [ck.cross_validate(ck.TreeClassifier(d), X, y).mean() for d in range(2, 7)]
-    assert [error["validation"] for error in errors] == pytest.approx([0.07] * 5, abs=0.015)
+    assert all(0.05 < error["validation"] < 0.08 for error in errors)
     assert errors[-1]["train"] < 0.01
     assert len(X[::4]) == 86
 
@@ -77,6 +80,28 @@ def test_what_gamma_and_lambda_do_to_the_concrete_tree():
     assert tree(100, 0).nodes["feature"][5] != tree(0, 0).nodes["feature"][5]
 
 
+def test_a_balanced_xor_defeats_the_booster():
+    model = ck.BoostedRegressor(1, 1, 2, 0).fit([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
+    assert model.trees_[0].n_leaves == 1
+
+
+def test_boosting_wins_four_folds_and_bagging_the_fifth():
+    sections = re.split(r"^## ", SOURCE.read_text("utf-8"), flags=re.MULTILINE)
+    cells = re.findall(r"```python.*?\n(.*?)```", sections[0] + sections[10], re.DOTALL)
+    names = {}
+    exec(cells[0] + cells[1], names)
+    errors = names["errors"]
+    winners = [min(errors, key=lambda name: errors[name][k]) for k in range(5)]
+    assert sorted(winners) == ["bagged trees"] + ["boosted trees"] * 4
+
+
+def test_trees_on_young_concrete_are_flat_from_three_weeks():
+    young = RECIPES[:, 7] <= 28
+    model = ck.BoostedRegressor(300).fit(RECIPES[young], STRENGTH[young])
+    before, after, year = model.predict([[*RECIPES[0, :7], age] for age in (20.9, 21.1, 365)])
+    assert before < after == year
+
+
 def test_smaller_steps_need_more_trees_and_end_better():
     patients = ck.load_dataset("diabetes").to_numpy()
     X, y = patients[:, :10], patients[:, 10]
@@ -94,6 +119,7 @@ def test_smaller_steps_need_more_trees_and_end_better():
     assert small[59] == pytest.approx(twice[29], rel=0.01)
     assert np.sum(small < 1.01 * small.min()) >= 150
     assert fifth.min() == pytest.approx(small.min(), rel=0.01)
+    assert whole.argmin() == 0
     assert whole.min() > 1.05 * fifth.min()
     assert whole[-1] > 1.2 * whole.min()
 
@@ -136,6 +162,8 @@ def test_the_pencil_exercises_agree_with_the_booster():
     assert judge("logistic_split", answer).status == "correct"
     rounded = dict(start=-1.386, scores=[0.732, -0.612], gain=0.706, probability=0.342)
     assert judge("logistic_split", rounded).status == "correct"
+    two_places = {name: np.round(value, 2) for name, value in answer.items()}
+    assert judge("logistic_split", two_places).status == "correct"
 
     # Four cells in which the first feature gains 3, and the second then gains 10 and 1.
     corners, step = [[0, 0], [0, 1], [1, 0], [1, 1]], math.sqrt(6)
