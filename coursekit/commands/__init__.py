@@ -32,6 +32,9 @@ def parser() -> argparse.ArgumentParser:
             "--no-browser", dest="browser", action="store_false", help="only print the address"
         )
         command.add_argument("--port", type=int, default=8888, help="the first port to try")
+    start.add_argument(
+        "--no-server", dest="server", action="store_false", help="only copy the lectures"
+    )
     doctor.add_argument("lectures", type=int, nargs="*", help="the lectures to run (default: all)")
     return top
 

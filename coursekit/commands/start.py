@@ -8,14 +8,16 @@ from coursekit.commands.lectures import as_issued, is_edited, shipped
 from coursekit.commands.workspace import read, working_folder, write, writing_in
 
 
-def start(folder: Path | None, port: int, browser: bool) -> None:
-    """Bring the working folder up to date, and serve it."""
+def start(folder: Path | None, port: int, browser: bool, server: bool = True) -> None:
+    """Bring the working folder up to date, and serve it if a `server` is wanted."""
     folder = working_folder(folder)
     is_new = not (folder / shipped()[0].name).exists()
     with writing_in(folder):
         for line in refresh(folder):
             print(line)
     print(f"Your work is saved in {folder}")
+    if not server:
+        return
     # Two servers saving the same notebook would overwrite each other's changes.
     if address := lab.running_in(folder):
         print("JupyterLab is already running there.")

@@ -59,6 +59,15 @@ def test_start_copies_every_lecture_and_then_touches_nothing(tmp_path):
     assert (tmp_path / MASTER.name).read_bytes() == edited
 
 
+def test_start_without_a_server_only_copies(path, monkeypatch, capsys):
+    monkeypatch.setattr(lab, "serve", lambda *_: pytest.fail("JupyterLab was started"))
+    edited = edit(path, answer)
+    main(["start", "--no-server", str(path.parent)])
+    assert sorted(p.name for p in path.parent.iterdir()) == [p.name for p in shipped()]
+    assert path.read_bytes() == edited
+    assert "has your edits and was kept" in capsys.readouterr().out
+
+
 def test_start_updates_a_notebook_that_was_only_run(path):
     def run(cells, by_id):
         by_id[ANSWER].update(execution_count=99, outputs=[new_output("stream", text="hello")])
