@@ -11,7 +11,7 @@ w, v = sp.symbols("w v", real=True)
 
 
 def mean_square(r: Vector) -> float:
-    return np.mean(r**2)
+    return float(np.mean(r**2))
 
 
 WARM_UP = Exercise(
@@ -83,6 +83,9 @@ NUMPY_CHECK = Exercise(
         mistakes={
             "A large negative difference counts too. Take absolute values before the maximum.": lambda X, y, w: (
                 np.max(X @ w - y)
+            ),
+            "You take the maximum first, which misses a large negative difference. Apply `np.abs` first.": lambda X, y, w: (
+                abs(np.max(X @ w - y))
             ),
         },
     ),

@@ -62,6 +62,7 @@ FASTEST_INCREASE = Exercise(
             np.sqrt(52),
             {
                 "That is the squared length of the gradient.": 52,
+                "That is the steepest slope along an axis. A direction between the axes does better.": 6,
                 "That adds the slopes along the axes. The rate is the gradient's length.": 10,
             },
         ),
@@ -133,6 +134,12 @@ def _taylor_question(point: list[int]) -> Formula:
         "The second-order term needs its factor ½.": lambda: _expansion(point, 2),
         "That is $f$ itself, which has degree three.": (w1 - 1) * (w2 - 2) ** 2,
     }
+    mistakes[r"The cross term occurs twice in $\Delta^\top H \Delta$, which cancels its ½."] = (
+        lambda: (
+            _expansion(point)
+            - _expansion(point).diff(w1, w2) * (w1 - point[0]) * (w2 - point[1]) / 2
+        )
+    )
     if any(point):
         message = r"The expansion is in $\Delta = w - (2, 3)$, but you wrote $w$ in its place."
         mistakes[message] = lambda: _expansion(point).subs({w1: w1 + 2, w2: w2 + 3})
@@ -268,7 +275,7 @@ ELLIPTIC_CONTOURS = Exercise(
     "elliptic_contours",
     "Elliptic contours",
     Steps(
-        level=Value(1),
+        level=Value(1, {"$f = 0$ is a whole curve, and so is $f = 0.5$. How high can $f$ go?": 0}),
         A=Formula(
             sp.sqrt((1 - c) / 2),
             {
@@ -311,7 +318,7 @@ def penguin_b() -> Vector:
 
 
 def best_weights() -> Vector:
-    return np.linalg.solve(penguin_hessian(), -penguin_b())
+    return np.asarray(np.linalg.solve(penguin_hessian(), -penguin_b()))
 
 
 def flattest_direction() -> Vector:

@@ -11,8 +11,11 @@ from coursekit.arrays import Matrix, Objective, Vector
 from coursekit.datasets import load_dataset
 from coursekit.descent import gradient_descent
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.diagnoses import as_numbers
+from coursekit.exercises.feedback import Result, wrong
 from coursekit.exercises.inputs import regression_problems
 from coursekit.quadratics import Quadratic
+from coursekit.trace import Trace
 
 xk = sp.Symbol("x_k", real=True)
 n, p, x1, c, alpha, gg, gHg = sp.symbols("n p x_1 c alpha gg gHg", positive=True)
@@ -52,7 +55,11 @@ P_NORM_GRADIENT = Exercise(
             {
                 "Each component has the sign of its own $x_k$.": lambda: abs(
                     gradient_of_the_3_norm()
+                ),
+                "That is the gradient of the 2-norm. Put $p = 3$ into the theorem.": np.array(
+                    [3, -4, 12]
                 )
+                / 13,
             },
         ),
     ),
@@ -77,6 +84,7 @@ NORM_SQUARES = Exercise(
             {
                 "That is the diagonal of the square, or its side measured in the 1-norm. Use Pythagoras.": 2
                 * c,
+                "That is the distance from the centre to a corner. A side joins two corners.": c,
                 "Doubling $c$ must double the side, so $c$ cannot be under the root.": sp.sqrt(
                     2 * c
                 ),
@@ -153,7 +161,13 @@ TWO_STEPS = Exercise(
     Steps(
         first=Value(
             lambda: iterate(1),
-            {"You went uphill. Subtract the gradient.": lambda: iterate(1, -0.2)},
+            {
+                "You went uphill. Subtract the gradient.": lambda: iterate(1, -0.2),
+                "You used the new $w_1$ to update $w_2$. Take both derivatives at the old point.": [
+                    0.4,
+                    1.12,
+                ],
+            },
         ),
         second=Value(
             lambda: iterate(2),
@@ -280,15 +294,23 @@ def backtracking_step(f: Objective, grad: Gradient, w: Vector) -> Vector:
 
 
 def _backtrack(
-    f: Objective, grad: Gradient, w: Vector, progress: float = 0.5, first: float = 1.0
+    f: Objective,
+    grad: Gradient,
+    w: Vector,
+    progress: float = 0.5,
+    first: float = 1.0,
+    power: int = 2,
 ) -> float:
     g = grad(w)
     rates = first / 2.0 ** np.arange(60)
-    return next(a for a in rates if f(w - a * g) <= f(w) - progress * a * (g @ g))
+    return next(
+        a for a in rates if f(w - a * g) <= f(w) - progress * a * np.linalg.norm(g) ** power
+    )
 
 
 def _bowls(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
-    for curvatures in [[3], [0.6, 0.3], [1, 11], [40, 2, 5]]:
+    bowls: list[list[float]] = [[3], [0.6, 0.3], [1, 11], [40, 2, 5], [1.9]]
+    for curvatures in bowls:
         f = Quadratic(np.diag(curvatures))
         yield f, f.gradient, rng.integers(1, 5, len(curvatures)).astype(float)
 
@@ -303,6 +325,9 @@ BACKTRACKING = Exercise(
             "That is the learning rate. Return the weights after the step.": _backtrack,
             "You accept any fall in f. Ask for a fall of at least α‖g‖²/2.": lambda f, grad, w: (
                 w - _backtrack(f, grad, w, progress=0) * grad(w)
+            ),
+            "The test needs the squared length of the gradient, `g @ g`.": lambda f, grad, w: (
+                w - _backtrack(f, grad, w, power=1) * grad(w)
             ),
             "You halve before the first test, so α = 1 is never tried.": lambda f, grad, w: (
                 w - _backtrack(f, grad, w, first=0.5) * grad(w)
@@ -321,8 +346,8 @@ BACKTRACKING = Exercise(
 
 def lms_epoch(x: Vector, y: Vector, w: Vector, alpha: float) -> Vector:
     for x_i, y_i in zip(x, y):
-        phi = np.array([1, x_i, x_i**2])
-        w = w - 2 * alpha * (w @ phi - y_i) * phi
+        row = np.array([1, x_i, x_i**2])
+        w = w - 2 * alpha * (w @ row - y_i) * row
     return w
 
 
@@ -359,9 +384,9 @@ LMS_EPOCH = Exercise(
         },
     ),
     hints=[
-        "`phi` is a numpy array of the three features of this one sample.",
-        "The prediction is `w @ phi`, using the weights as the previous sample left them.",
-        "Subtract `2 * alpha * residual * phi` from `w`, with `w = w - …` and not `w -= …`.",
+        "`row` is a numpy array that holds $(1, x_i, x_i^2)$ for this one sample.",
+        "The prediction is `w @ row`, using the weights as the previous sample left them.",
+        "Subtract `2 * alpha * residual * row` from `w`, with `w = w - …` and not `w -= …`.",
     ],
     explanation="Each update starts from the result of the one before, so order matters.",
 )
@@ -381,22 +406,41 @@ def best_settings() -> list[float]:
     return [4 / (high + low) ** 2, ((high - low) / (high + low)) ** 2]
 
 
-def _converges(settings: Vector) -> bool:
-    (rate, beta), (X, y) = settings, _horsepower()
+def _attempt(rate: float, beta: float) -> Trace:
+    X, y = _horsepower()
     E, gradient = (lambda w: losses.mse(X, y, w)), (lambda w: losses.mse_gradient(X, y, w))
-    allowed = rate > 0 and 0 <= beta < 1
-    return (
-        allowed
-        and gradient_descent(E, gradient, [0, 0, 0], rate, 1e-6, 50, beta).status == "converged"
-    )
+    return gradient_descent(E, gradient, [0, 0, 0], rate, 1e-6, 50, beta)
+
+
+def _fault(rate: float, beta: float) -> str:
+    """Return what goes wrong with these settings, or "" if the run converges in time."""
+    if not (rate > 0 and 0 <= beta < 1):
+        return "The learning rate must be positive, and the momentum at least 0 and below 1."
+    if _attempt(rate, beta).status == "converged":
+        return ""
+    L = np.linalg.eigvalsh(losses.mse_hessian(_horsepower()[0]))[-1]
+    if rate >= 2 * (1 + beta) / L:
+        return "The run diverges: that learning rate is too large for that momentum."
+    return "The run is stable, but it needs more than 50 steps. Vary one setting at a time."
+
+
+class _Settings(Value):
+    """A learning rate and a momentum, whose feedback says how their run failed."""
+
+    def judge(self, answer: Any) -> Result:
+        result = super().judge(answer)
+        pair = as_numbers(answer) if result.status == "wrong" else None
+        if pair is None or pair.shape != (2,) or not np.isfinite(pair).all():
+            return result
+        return wrong(_fault(*pair), result.detail)
 
 
 TUNE_DESCENT = Exercise(
     "tune_descent",
     "An investigation",
-    Value(best_settings, accept=_converges),
+    _Settings(best_settings, accept=lambda pair: not _fault(*pair)),
     hints=[
-        "Call `attempt(0.2, 0, max_steps=1000)` in a new cell, then vary one setting at a time.",
+        "Look at `attempt(0.2, 0, max_steps=1000).n_steps` in a new cell, then vary one setting at a time.",
         "Without momentum, no rate comes near 50 steps. Keep the rate near 0.2 and raise the momentum.",
         "Try a momentum between 0.3 and 0.5. Much more than that overshoots along the valley.",
     ],
