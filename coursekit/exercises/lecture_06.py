@@ -14,7 +14,7 @@ from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.logistic import sigmoid
 
-m = sp.Symbol("m", real=True)
+u = sp.Symbol("u", real=True)
 
 READ_MODEL = Exercise(
     "read_logistic_model",
@@ -150,28 +150,28 @@ MARGIN_LOSS = Exercise(
     "Labels of plus and minus one",
     Steps(
         loss=Formula(
-            sp.log(1 + sp.exp(-m)),
+            sp.log(1 + sp.exp(-u)),
             {
                 "That grows with the margin, but a large margin is a confident *right* answer.": sp.log(
-                    1 + sp.exp(m)
+                    1 + sp.exp(u)
                 )
             },
         ),
         slope=Formula(
-            -1 / (1 + sp.exp(m)),
-            {"The chain rule also needs the derivative of $e^{-m}$.": 1 / (1 + sp.exp(-m))},
+            -1 / (1 + sp.exp(u)),
+            {"The chain rule also needs the derivative of $e^{-u}$.": 1 / (1 + sp.exp(-u))},
         ),
-        curvature=Formula(sp.exp(m) / (1 + sp.exp(m)) ** 2),
+        curvature=Formula(sp.exp(u) / (1 + sp.exp(u)) ** 2),
         peak=Value(0.25, {"That is the margin at which the peak lies. Give its height.": 0}),
     ),
     hints=[
         r"The loss is $-\log\sigma(t)$ for class 1 and $-\log\sigma(-t)$ for the other class.",
-        r"In both cases the argument of $\sigma$ is $m$.",
-        r"The slope of $-\log\sigma(m)$ is $\sigma(m) - 1$. You know the slope of $\sigma$.",
+        r"In both cases the argument of $\sigma$ is $u$.",
+        r"The slope of $-\log\sigma(u)$ is $\sigma(u) - 1$. You know the slope of $\sigma$.",
     ],
-    explanation=r"""The model gives the true class the probability $\sigma(st) = \sigma(m)$, so the loss
-    is $\log(1 + e^{-m})$. Its slope is $\sigma(m) - 1$ and its curvature is
-    $\sigma(m)(1 - \sigma(m))$, which is positive: a second proof of convexity. A product $p(1 - p)$
+    explanation=r"""The model gives the true class the probability $\sigma(st) = \sigma(u)$, so the loss
+    is $\log(1 + e^{-u})$. Its slope is $\sigma(u) - 1$ and its curvature is
+    $\sigma(u)(1 - \sigma(u))$, which is positive: a second proof of convexity. A product $p(1 - p)$
     is largest at $p = \tfrac12$. That peak of $\tfrac14$ is the 4 in the bound $L$.""",
 )
 

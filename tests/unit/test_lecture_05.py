@@ -152,6 +152,7 @@ def test_training_error_falls_with_the_degree_and_held_out_error_is_least_at_two
     training, held_out = np.transpose(errors)
     assert (np.diff(training) < 0).all()
     assert [training[0], training[-1], held_out.min()] == approx([3.8, 1.1, 4.2], abs=0.05)
+    assert np.ptp(held_out[:5]) < 0.6
     assert held_out.argmin() + 1 == 2 and (held_out[7:] > 16).all()
 
 
@@ -178,7 +179,9 @@ def test_longley_fits_well_with_unstable_weights_and_defeats_the_inverse():
 def test_the_fifth_power_of_pounds_dwarfs_the_first_and_overflows_integers():
     pounds = CARS["weight"].to_numpy()
     assert round(np.log10(pounds.mean() ** 4)) == 14
-    assert mse(design(pounds), MPG, least_squares(pounds[:, None], MPG)) == approx(18.68, abs=5e-3)
+    parabola = np.polynomial.Polynomial.fit(pounds, MPG, 2)
+    assert np.mean((parabola(pounds) - MPG) ** 2) == approx(17.31, abs=5e-3)
+    assert int(pounds.max()) ** 5 < 2**63
     assert (pounds.astype(np.int64) ** 6 < 0).any()
 
 

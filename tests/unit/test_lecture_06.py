@@ -132,6 +132,8 @@ def test_newton_needs_six_steps_where_descent_needs_146():
     descent = ck.gradient_descent(E, gradient, [0, 0], 4, 1e-6)
     assert newton.n_steps == 6
     assert descent.n_steps == 146
+    assert np.linalg.norm(gradient(descent.path[6])) == approx(0.03, abs=5e-3)
+    assert descent.path[6, 1] == approx(2.5, abs=0.05)
     assert_allclose(newton.path[1], descent.path[1])
     errors = np.linalg.norm(newton.path[3:] - fit_logistic(X[:, 1:2], Y), axis=1)
     assert (errors[1:] < errors[:-1] ** 2).all()
@@ -151,6 +153,7 @@ def test_a_high_degree_overfits_and_a_penalty_cures_it():
         return losses[:120].mean(), losses[120:].mean(), powers.transform(edge) @ w, design @ w, w
 
     assert fit(1, 1e-8)[1] == approx(np.log(2), abs=0.03)
+    assert fit(1, 1e-8)[3].max() < 0
     seen, new, at_the_edge, _, w = fit(8, 1e-8)
     assert (round(seen, 2), len(w) - 1) == (0.06, 44)
     assert new > 3
@@ -167,6 +170,8 @@ def test_the_counts_at_each_threshold():
         return missed, false_alarms
 
     assert [mistakes(t) for t in (0.5, 0.1, 0.02, 0.01)] == [(39, 23), (8, 120), (1, 239), (0, 275)]
+    assert mistakes(0.0174) == (0, approx(250, abs=5))
+    assert mistakes(0.0175)[0] == 1
 
 
 def test_separable_classes():
@@ -208,8 +213,8 @@ def test_the_pairs_of_the_investigation():
 
 
 def test_pencil_answers_worked_independently():
-    m = sp.Symbol("m")
-    h = 1 / (1 + sp.exp(-m))
+    u = sp.Symbol("u")
+    h = 1 / (1 + sp.exp(-u))
     data = dict(
         tied=(np.c_[[1, 2, 2, 3]], [0, 0, 1, 1]),
         close=(np.c_[[1, 2, 2.001, 3]], [0, 1, 0, 1]),
