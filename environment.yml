@@ -20,7 +20,7 @@ dependencies:
   - pillow>=10.3
   - polars>=1.30
   - scikit-learn>=1.8
-  - scipy>=1.14
+  - scipy>=1.15
   - sympy>=1.13
   - tqdm>=4.66
   - pip
