@@ -12,7 +12,7 @@ from coursekit.losses import residuals
 
 
 def p_loss(X: ArrayLike, y: ArrayLike, w: ArrayLike, p: float) -> float:
-    """Return the mean loss E_p(w) = Σ |r_i|^p / N.
+    """Return the mean loss E(w) = Σ |r_i|^p / N.
 
     >>> p_loss([[1, 0], [1, 1]], [1, 3], [0, 1], p=3)
     4.5

@@ -104,7 +104,7 @@ def save_frames(folder: str, ends_only: bool) -> None:
                 figure.paint(**{name: i})
                 file = Path(folder, f"{figure.model_id}-{k}-{i}.webp")
                 frame = pixels(figure.canvas.fig).convert("RGB")
-                frame.save(file, quality=50, method=2)
+                frame.save(file, quality=40, method=2)
         described[figure.model_id] = [
             {"label": c.label, "captions": c.captions, "start": c.start} for _, c in controls
         ]

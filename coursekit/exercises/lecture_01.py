@@ -231,7 +231,7 @@ VECTOR_FORM = Exercise(
         ),
     ),
     hints=[
-        r"$a = f(0)$, $b = \nabla f(0)$, and $H$ is the Hessian.",
+        "Find the value, the gradient and the Hessian at the origin.",
         "There are no linear terms and no cross term. What is the second derivative of $-2w_1^2$?",
     ],
     explanation=r"""$f(0) = 1$, and $\nabla f = (-4w_1, -2w_2)^\top$ vanishes at the origin.

@@ -9,8 +9,7 @@ import sympy as sp
 from coursekit.arrays import Matrix, Vector
 from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
-from coursekit.exercises.diagnoses import PENALISED_INTERCEPT, as_numbers
-from coursekit.exercises.feedback import Result, wrong
+from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.losses import mse_gradient
 
@@ -378,32 +377,20 @@ def _lasso_of_cars(lam: float, columns: Any = slice(None)) -> tuple[int, float]:
     return int(np.count_nonzero(w[1:])), float(np.mean((w[0] + Z[:, columns] @ w[1:] - mpg) ** 2))
 
 
-def _small_and_good(lam: np.ndarray) -> bool:
+def _small_and_good(lam: np.ndarray) -> bool | str:
     if lam < 0:
-        return False
+        return "λ cannot be negative."
     in_use, error = _lasso_of_cars(float(lam))
-    return in_use <= 3 and error < 14
-
-
-class _Strength(Value):
-    """A strength for the cars. A wrong one is told which of the two conditions it misses."""
-
-    def judge(self, answer: Any) -> Result:
-        result = super().judge(answer)
-        lam = as_numbers(answer) if result.status == "wrong" else None
-        if lam is None or lam.size != 1 or not 0 <= lam.item() < np.inf:
-            return result
-        in_use, error = _lasso_of_cars(lam.item())
-        if in_use > 3:
-            return wrong(f"That leaves {in_use} features in use. Raise λ.", result.detail)
-        return wrong(f"That has a mean squared error of {error:.2f}. Lower λ.", result.detail)
+    if in_use > 3:
+        return f"That leaves {in_use} features in use. Raise λ."
+    return error < 14 or f"That has a mean squared error of {error:.2f}. Lower λ."
 
 
 FEW_FEATURES_OF_CARS = Exercise(
     "few_features_of_cars",
     "An investigation",
     Steps(
-        lam=_Strength(2, accept=_small_and_good),
+        lam=Value(2, accept=_small_and_good),
         refit=Value(
             lambda: _lasso_of_cars(0, [3, 5])[1],
             {

@@ -404,16 +404,17 @@ UNIQUE_OR_NOT = Exercise(
 )
 
 
-def _explains_enough(powers: Vector) -> bool:
+def _explains_enough(powers: Vector) -> bool | str:
     if not ((powers >= 0) & (powers <= 3)).all():
-        return False
+        return "Each power must be between 0 and 3."
     from coursekit.least_squares import least_squares  # It imports scipy, which is slow to load.
 
     concrete = load_dataset("concrete")
     y = concrete.pop("compressive_strength").to_numpy()
     X = np.column_stack([x**p if p else np.log1p(x) for x, p in zip(concrete.to_numpy().T, powers)])
     w = least_squares(X, y)
-    return bool(1 - np.mean((w[0] + X @ w[1:] - y) ** 2) / y.var() >= 0.82)
+    r2 = 1 - np.mean((w[0] + X @ w[1:] - y) ** 2) / y.var()
+    return r2 >= 0.82 or f"Those powers reach R² = {r2:.3f}, which is short of 0.82."
 
 
 CONCRETE_FEATURES = Exercise(

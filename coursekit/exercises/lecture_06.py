@@ -383,15 +383,16 @@ MINIMISER_EXISTS = Exercise(
 )
 
 
-def _is_a_good_pair(columns: Vector) -> bool:
+def _is_a_good_pair(columns: Vector) -> bool | str:
     from coursekit.logistic_fit import fit_logistic
 
     if not set(columns) <= set(range(-30, 30)):
-        return False
+        return "Give the numbers of two columns, from 0 to 29."
     tumours = load_dataset("breast_cancer")
     y, features = tumours.pop("target"), tumours.to_numpy()[:, columns.astype(int)]
     w = fit_logistic(features, y)
-    return logistic.cross_entropy(w[0] + features @ w[1:], y) < 0.135
+    loss = logistic.cross_entropy(w[0] + features @ w[1:], y)
+    return loss < 0.135 or f"That pair has a cross-entropy of {loss:.3f}, which is not below 0.135."
 
 
 BEST_TUMOUR_PAIR = Exercise(

@@ -446,9 +446,9 @@ PATIENCE_BY_HAND = Exercise(
 )
 
 
-def _four_are_enough(columns: Vector) -> bool:
+def _four_are_enough(columns: Vector) -> bool | str:
     if len(set(columns) & set(range(10))) != 4:
-        return False
+        return "Give four different column numbers, from 0 to 9."
     patients = load_dataset("diabetes").to_numpy()
     development = patients[hold_out(len(patients), [0.8, 0.2])[0]]
     y = development[:, -1]
@@ -456,7 +456,8 @@ def _four_are_enough(columns: Vector) -> bool:
     fold: Any = np.zeros(len(y), dtype=int)
     for number, rows in enumerate(deal(len(y), 5)):
         fold[rows] = number
-    return bool(np.mean(fold_errors(X, y, fold, lambda X, y: ridge_solution(X, y, 0))) < 3100)
+    error = float(np.mean(fold_errors(X, y, fold, lambda X, y: ridge_solution(X, y, 0))))
+    return error < 3100 or f"Their cross-validated error is {error:.0f}, which is not below 3100."
 
 
 FOUR_MEASUREMENTS = Exercise(

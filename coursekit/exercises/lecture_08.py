@@ -408,18 +408,21 @@ HISTOGRAM_GAINS = Exercise(
 )
 
 
-def _within_budget(settings: Vector) -> bool:
+def _within_budget(settings: Vector) -> bool | str:
     from coursekit.trees.boosting import BoostedRegressor  # Here, as numba is slow to import.
 
     K, depth, eta = settings
     whole = round(K) == K and depth == round(depth)
     if not (whole and 1 <= depth <= 9 and 1 <= K <= 512 / 2**depth and 0 < eta <= 1):
-        return False
+        return (
+            "Use whole numbers of trees and levels, with 512 leaves at most in all, and 0 < η ≤ 1."
+        )
     bikes = load_dataset("bikeshare")
     X = bikes[["hr", "workingday", "temp", "hum", "windspeed", "day"]]
     hires, held = bikes["bikers"], bikes["day"] % 5 == 0
     model = BoostedRegressor(int(K), eta, int(depth)).fit(X[~held], hires[~held])
-    return np.mean((model.predict(X[held]) - hires[held]) ** 2) < 47**2
+    rmse = np.sqrt(np.mean((model.predict(X[held]) - hires[held]) ** 2))
+    return rmse < 47 or f"That is within the budget, but its RMSE of {rmse:.1f} is not below 47."
 
 
 LEAF_BUDGET = Exercise(

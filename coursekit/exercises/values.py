@@ -19,7 +19,8 @@ class Value:
 
     `mistakes` maps a diagnosis to the value, or such a function, that the mistake leads to. Where
     several answers are right, `accept` takes the answer, as an array of the reference's shape,
-    and decides. The default `rtol` passes an answer rounded to three significant digits.
+    and returns whether it is right, or a sentence on why it is not. The default `rtol` passes an
+    answer rounded to three significant digits.
     """
 
     reference: Any
@@ -41,17 +42,18 @@ class Value:
             return wrong(f"The answer should be {kind}.", f"Yours is {shown(answer)}")
         if self.expected.ndim < 2 and actual.size == self.expected.size == max(actual.shape + (1,)):
             actual = actual.reshape(self.expected.shape)  # On paper, a vector is a column.
-        if self._is_right(actual):
+        verdict = self._verdict(actual)
+        if verdict and not isinstance(verdict, str):
             return CORRECT
-        return wrong(self._diagnosis(actual), f"Yours is {shown(actual)}")
+        return wrong(self._diagnosis(actual, verdict), f"Yours is {shown(actual)}")
 
-    def _is_right(self, actual: np.ndarray) -> bool:
+    def _verdict(self, actual: np.ndarray) -> Any:
         if self.accept is None:
             return close(actual, self.expected, self.rtol)
         usable = actual.shape == self.expected.shape and np.isfinite(actual).all()
-        return bool(usable and self.accept(actual))
+        return usable and self.accept(actual)
 
-    def _diagnosis(self, actual: np.ndarray) -> str:
+    def _diagnosis(self, actual: np.ndarray, reason: Any) -> str:
         expected = self.expected
         for diagnosis, value in self.wrong_answers():
             if close(actual, np.array(value, dtype=float), self.rtol):
@@ -59,7 +61,7 @@ class Value:
         if shape := wrong_shape([actual], [expected], "answer"):
             return shape
         if self.accept:
-            return "That does not meet the conditions of the question."
+            return reason or "That does not meet the conditions of the question."
         if factor := wrong_factor([actual], [expected], "answer", self.rtol):
             return factor
         if close(actual.T, expected, self.rtol):

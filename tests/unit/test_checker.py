@@ -199,3 +199,9 @@ def test_progress_follows_the_latest_verdict():
     for answer, mark in [(right, "✓"), (forgets_return, "✗")]:
         GRADIENT.check(answer)
         assert f"{GRADIENT.title} | {mark}" in ck.progress(2)
+
+
+def test_an_open_question_says_why_it_refuses():
+    question = Value(2, accept=lambda x: x < 3 or "Too large.")
+    assert question.judge(1).status == "correct"
+    assert (question.judge(4).status, question.judge(4).summary) == ("wrong", "Too large.")

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.utils.validation import validate_data
 
+import coursekit as ck
 from coursekit.estimator import LinearModel, classification_data, new_features, regression_data
 
 ROWS, Y = [[1, 10], [2, 30], [4, 20], [8, 50]], [1, 0, 0, 1]
@@ -151,7 +152,7 @@ def test_labels_are_numbered_in_sorted_order(pair, targets):
 
 def test_a_classifier_refuses_measurements_and_mixed_labels():
     with pytest.raises(ValueError, match="continuous"):
-        Classifier().fit(TABLE, np.array([0.5, 0.5, 1.5, 1.5]))
+        Classifier().fit(TABLE, np.array([0.5, 0.5, 1.5, 2.5]))
     with pytest.raises(ValueError, match="mixes labels"):
         Classifier().fit(TABLE, pd.Series([0, "yes", 0, "yes"]))
 
@@ -168,3 +169,11 @@ def test_new_features_must_match_the_fitted_ones():
     assert not hasattr(model, "feature_names_in_")
     with pytest.raises(ValueError, match="expecting 2 features"):
         model.predict(np.ones((1, 3)))
+
+
+@pytest.mark.parametrize("labels", [[0.5, 1.5], np.array([3, 7], dtype=object)])
+def test_any_two_values_name_two_classes(labels):
+    y = np.asarray(labels)[[0, 0, 1, 0, 1, 1]]
+    model = ck.LogisticRegression().fit(np.arange(1.0, 7)[:, None], y)
+    assert model.coef_.ravel() == pytest.approx([1.21402758585142])
+    assert list(model.predict([[1], [6]])) == list(labels)

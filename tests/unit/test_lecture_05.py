@@ -264,8 +264,8 @@ def test_other_right_answers_pass(name, answer):
         ("standardise_new_samples", lambda t, n: StandardScaler().fit_transform(n), "new samples"),
         ("standardise_new_samples", lambda t, n: (n - t.mean(0)) / t.std(0), "σ = 0"),
         ("original_weights", lambda v, mu, sigma: v / [1, *sigma], "moves the intercept"),
-        ("concrete_features", [0] * 8, "does not meet"),
-        ("concrete_features", [-1] * 8, "does not meet"),
+        ("concrete_features", [0] * 8, "R² = 0.803"),
+        ("concrete_features", [-1] * 8, "between 0 and 3"),
     ],
 )
 def test_wrong_answers_get_the_right_diagnosis(name, answer, diagnosis):

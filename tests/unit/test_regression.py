@@ -21,7 +21,6 @@ dependence_expected = pytest.mark.filterwarnings(
 )
 
 
-@pytest.mark.filterwarnings("ignore:The 'float_precision' argument")
 @pytest.mark.parametrize("name", DIGITS)
 def test_the_certified_digits_hold_in_any_order_of_the_rows(nist, name):
     table, certified = nist(name)

@@ -27,7 +27,12 @@ def main() -> int:
     (SOURCE / "formulas.md").write_text(formula_sheet(lectures()), "utf-8")
     (SOURCE / "api.rst").write_text(api_page(), "utf-8")
     options = ["--quiet", "--fail-on-warning", "-c", HERE, "-d", SOURCE / ".doctrees"]
-    return build_main([str(option) for option in [*options, SOURCE, SITE]])
+    status = build_main([str(option) for option in [*options, SOURCE, SITE]])
+    # MathJax comes as ten alternative bundles, and the pages load one.
+    for bundle in (SITE / "_static" / "mathjax").glob("*.js"):
+        if bundle.name != "tex-chtml.js":
+            bundle.unlink()
+    return status
 
 
 if __name__ == "__main__":
