@@ -100,7 +100,9 @@ def _data() -> Iterator[str]:
 
 
 def _caches() -> Iterator[str]:
-    result = subprocess.run([sys.executable, "-m", "coursekit.commands.warm"], capture_output=True)
+    # -P, or in a clone's folder Python would warm that copy instead of the installed one.
+    command = [sys.executable, "-P", "-m", "coursekit.commands.warm"]
+    result = subprocess.run(command, capture_output=True)
     if result.returncode:
         last = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         yield f"The fonts or the tree kernels could not be prepared ({last}). {REINSTALL}"
