@@ -14,7 +14,7 @@ from coursekit.commands.lectures import numbered, shipped
 from tools import browser
 
 PEER = "`interact`, inline"
-PRESSES = 7
+PRESSES = 5
 # The learning-rate figure of lecture 2 as `interact` needs it: drawn whole at every position.
 # Its contour grid is computed once, as a careful author would.
 BASELINE = """
@@ -52,7 +52,7 @@ def latency(cell: Locator) -> float:
     """Return the median time of several key presses, each made once the last has settled."""
     times = []
     for _ in range(PRESSES):
-        cell.page.wait_for_timeout(40)
+        cell.page.wait_for_timeout(80)
         times.append(browser.nudge(cell))
     return statistics.median(times)
 
@@ -60,8 +60,10 @@ def latency(cell: Locator) -> float:
 def measure() -> Iterator[tuple[str, float]]:
     """Yield the name and the latency of the baseline, and then of each live figure."""
     baseline = nbformat.read(numbered(2), 4)
-    set_up = next(cell for cell in baseline.cells if cell.cell_type == "code")
-    baseline.cells = [set_up, nbformat.v4.new_code_cell(BASELINE)]
+    # In the lecture's own place, since the length of a notebook slows every redraw in it.
+    for cell in baseline.cells:
+        if "@ck.live" in cell.source:
+            cell.source = BASELINE if "def learning_rate" in cell.source else "pass"
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.served("start", folder) as address,

@@ -115,13 +115,14 @@ def nudge(cell: Locator) -> float:
         handle.get_attribute("aria-valuemax") or 0
     )
     cell.evaluate(_STOPWATCH)
-    handle.press("ArrowLeft" if at_end else "ArrowRight")
-    return cell.evaluate("cell => cell.stopwatch") / 1000
+    # No locator from here on: resolving one would occupy the page while it is being timed.
+    cell.page.keyboard.press("ArrowLeft" if at_end else "ArrowRight")
+    return cell.page.evaluate("window.stopwatch") / 1000
 
 
 _STOPWATCH = """cell => {
   const source = () => cell.querySelector(".jupyter-widgets img")?.src, before = source();
-  cell.stopwatch = new Promise((resolve, reject) => {
+  window.stopwatch = new Promise((resolve, reject) => {
     let pressed;
     addEventListener("keydown", key => pressed = key.timeStamp, {capture: true, once: true});
     const watcher = new MutationObserver(async () => {

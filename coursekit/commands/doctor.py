@@ -1,5 +1,6 @@
 """`coursekit doctor`: is this computer ready for class?"""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,8 @@ EXTENSIONS = {
 def doctor(lectures: list[int]) -> None:
     """Check the installation, warm its caches and run the lectures. Refuse unless all is well."""
     paths = [numbered(number) for number in lectures] or shipped()
+    # Older kernels would print a debugger's warning over the progress bars.
+    os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     checks = {
         "versions": _versions,
         "kernel": _kernel,

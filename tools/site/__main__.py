@@ -27,7 +27,9 @@ def main() -> int:
     (SOURCE / "formulas.md").write_text(formula_sheet(lectures()), "utf-8")
     (SOURCE / "api.rst").write_text(api_page(), "utf-8")
     options = ["--quiet", "--fail-on-warning", "-c", HERE, "-d", SOURCE / ".doctrees"]
-    status = build_main([str(option) for option in [*options, SOURCE, SITE]])
+    html = SOURCE / ".output" / "html"  # myst-nb leaves a folder of its own beside this one.
+    status = build_main([str(option) for option in [*options, SOURCE, html]])
+    html.rename(SITE)
     # MathJax comes as ten alternative bundles, and the pages load one.
     for bundle in (SITE / "_static" / "mathjax").glob("*.js"):
         if bundle.name != "tex-chtml.js":

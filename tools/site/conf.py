@@ -6,7 +6,7 @@ from typing import Any
 
 project = html_title = "coursekit"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx-mathjax-offline"]
-exclude_patterns = ["_static", ".doctrees"]
+exclude_patterns = ["_static", ".doctrees", ".output"]
 default_role = "code"
 
 html_theme = "furo"
