@@ -19,6 +19,7 @@ dependencies:
   - pandas>=2.2.2
   - pillow>=10.3
   - polars>=1.30
+  - psutil>=5.9.4
   - scikit-learn>=1.9,<1.10
   - scipy>=1.15
   - sympy>=1.13

@@ -61,9 +61,13 @@ def measure() -> Iterator[tuple[str, float]]:
     """Yield the name and the latency of the baseline, and then of each live figure."""
     baseline = nbformat.read(numbered(2), 4)
     # In the lecture's own place, since the length of a notebook slows every redraw in it.
-    for cell in baseline.cells:
-        if "@ck.live" in cell.source:
-            cell.source = BASELINE if "def learning_rate" in cell.source else "pass"
+    # The other cells stay as text: run, they would change the variables that the baseline reads.
+    _, *others = (k for k, cell in enumerate(baseline.cells) if cell.cell_type == "code")
+    for k in others:
+        code = baseline.cells[k].source
+        as_text = nbformat.v4.new_raw_cell(code.replace("@ck.live", "ck.live"))
+        is_rival = "def learning_rate" in code
+        baseline.cells[k] = nbformat.v4.new_code_cell(BASELINE) if is_rival else as_text
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.served("start", folder) as address,

@@ -1,11 +1,15 @@
 """Grids of hyperparameters: listing the candidates, noticing an edge, and looking again."""
 
 import itertools
+import math
+import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from coursekit.memory import require_memory
 
 Grid: TypeAlias = Mapping[str, Iterable[Any]]
 
@@ -25,6 +29,8 @@ def candidates(grid: Grid) -> list[dict[str, Any]]:
         lists.append([v.item() if isinstance(v, np.generic) else v for v in values])
         if not lists[-1]:
             raise ValueError(f"The grid is empty for {name!r}. Give at least one value.")
+    count = math.prod(map(len, lists))
+    require_memory(count * sys.getsizeof(dict(grid)), f"A grid of {count:,} candidates")
     return [dict(zip(grid, values)) for values in itertools.product(*lists)]
 
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from coursekit.arrays import Matrix, Vector, as_floats
 from coursekit.condensed import Condensed, condense, with_intercepts
 from coursekit.least_squares import solve
+from coursekit.memory import require_memory
 
 #: From A, z and positive λ, one row of slopes for each λ, minimising ½‖Aw − z‖² plus a penalty.
 Solver: TypeAlias = Callable[[Matrix, Vector, Vector], Matrix]
@@ -35,6 +36,7 @@ def penalised_path(
     solver: Solver, X: Matrix, y: Vector, lams: Vector, fit_intercept: bool
 ) -> Matrix:
     """Return one row of weights for each λ, intercept first, from data that have been checked."""
+    _require_room(len(lams), X.shape[1])
     path = np.zeros((len(lams), X.shape[1] + 1))
     if lams.any():
         path[lams > 0] = condensed_path(solver, condense(X, y), lams[lams > 0], fit_intercept)
@@ -46,9 +48,15 @@ def penalised_path(
 def condensed_path(solver: Solver, data: Condensed, lams: Vector, fit_intercept: bool) -> Matrix:
     """Return the same from condensed data."""
     A, z, means = data.centred(fit_intercept)
+    _require_room(len(lams), A.shape[1])
     slopes = np.zeros((len(lams), A.shape[1]))
     if lams.any():
         slopes[lams > 0] = solver(A, z, lams[lams > 0])
     if not lams.all():
         slopes[lams == 0] = solve(A, z, fit_intercept=False).w[1:]
     return with_intercepts(slopes, means)
+
+
+def _require_room(penalties: int, d: int) -> None:
+    # The solver's slopes and the path with its intercepts are both held at the end.
+    require_memory(2 * 8 * penalties * d, f"A path of {penalties:,} values of λ on {d:,} features")

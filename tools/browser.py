@@ -104,17 +104,18 @@ def live_figures(page: Page) -> Iterator[Locator]:
         page.evaluate(f"{notebook}.scrollToItem({k}, 'end').catch(() => null)")
         cell = page.locator(f'.jp-Cell[data-windowed-list-index="{k}"]')
         cell.locator(".jupyter-widgets img").first.scroll_into_view_if_needed()
+        page.wait_for_timeout(500)  # JupyterLab moves cells, and the focus, as the scroll settles.
         yield cell
 
 
 def nudge(cell: Locator) -> float:
     """Move a figure's first slider one notch, and return the seconds until its picture shows."""
     handle = cell.locator(".noUi-handle").first
-    handle.focus()
     at_end = float(handle.get_attribute("aria-valuenow") or 0) >= float(
         handle.get_attribute("aria-valuemax") or 0
     )
     cell.evaluate(_STOPWATCH)
+    handle.focus()
     # No locator from here on: resolving one would occupy the page while it is being timed.
     cell.page.keyboard.press("ArrowLeft" if at_end else "ArrowRight")
     return cell.page.evaluate("window.stopwatch") / 1000

@@ -11,9 +11,12 @@ from sklearn.base import BaseEstimator
 
 from coursekit.arrays import Matrix, Vector
 from coursekit.estimator import new_features
+from coursekit.memory import require_memory
 from coursekit.trees.binning import MOST_BINS
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import Loss
+
+LEAST_TREE_BYTES = 250  # Even a single leaf has two arrays, each with a header.
 
 
 def _whole(value: Any, least: float, most: float = math.inf) -> bool:
@@ -66,6 +69,9 @@ def check_settings(model: BaseEstimator) -> None:
     for name, (allowed, demand) in _DEMANDS.items():
         if hasattr(model, name) and not allowed(value := getattr(model, name)):
             raise ValueError(f"{name} must be {demand}, not {value!r}.")
+    if getattr(model, "patience", None) is None:  # Early stopping may never reach the count.
+        trees = int(getattr(model, "n_estimators", 1))
+        require_memory(trees * LEAST_TREE_BYTES, f"n_estimators = {trees:,}")
 
 
 def check_scale(y: Vector) -> None:
