@@ -3,7 +3,8 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c constraints.txt
 PYTEST := $(BIN)/python -m pytest -q
 # One worker a core already; threads inside each worker would only queue.
-PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist worksteal
+# A file stays with one worker, because a notebook's cells share a kernel.
+PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist loadfile
 NOTEBOOK_CHECKS := --nbval notebooks tests/lectures
 
 .PHONY: help lab test test-notebooks test-browser test-install lint notebooks site handouts bench pins
