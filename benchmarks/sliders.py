@@ -49,7 +49,7 @@ def learning_rate(alpha):
 
 
 def latency(cell: Locator) -> float:
-    """Return the median time of several key presses, each made once the last has settled."""
+    """Return the median time of several key presses, each made once the last one shows."""
     times = []
     for _ in range(PRESSES):
         cell.page.wait_for_timeout(80)

@@ -40,10 +40,10 @@ class Canvas:
                 ax.containers.clear()
                 ax.set_prop_cycle(None)  # Default colours must not depend on the frames before.
 
-    def jpeg(self) -> bytes:
+    def jpeg(self, shrink: int = 1) -> bytes:
         """Return the last frame. At this size JPEG is several times quicker to write than PNG."""
         file = io.BytesIO()
-        pixels(self.fig).save(file, "JPEG", quality=88)
+        pixels(self.fig).reduce(shrink).save(file, "JPEG", quality=88)
         return file.getvalue()
 
     def _paint_background(self, moving: list[Artist]) -> None:

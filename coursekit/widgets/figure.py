@@ -12,12 +12,16 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from coursekit.plots.picture import still, width
+from coursekit.plots.style import DENSITY
 from coursekit.widgets.canvas import Canvas
 from coursekit.widgets.controls import Control, slider
 from coursekit.widgets.snapshot import snapshot
 
 # JupyterLab may deliver slider events on several threads, and matplotlib's fonts are shared.
 _PAINTING = threading.RLock()
+
+# A browser shows a small picture sooner, so the sharp one waits until the slider is at rest.
+REST_SECONDS = 0.3
 
 # A slider's readout is too narrow for a caption such as "0.25 = 1/L", and its type too small.
 _CSS = """<style>
@@ -80,6 +84,7 @@ class LiveFigure(ipywidgets.VBox):
         row = ipywidgets.HBox(list(self.inputs.values()), layout={"flex_flow": "row wrap"})
         super().__init__([row, self.error, self.picture, label])
         self.add_class("ck-live")
+        self._rest = threading.Timer(REST_SECONDS, self.sharpen)
         for widget in self.inputs.values():
             widget.observe(self._redraw, "index")
 
@@ -96,16 +101,24 @@ class LiveFigure(ipywidgets.VBox):
         data["application/vnd.jupyter.widget-view+json"] = view
         display(data, metadata=metadata, raw=True)
 
+    def sharpen(self) -> None:
+        """Show the last frame at its full resolution."""
+        with _PAINTING:
+            self.picture.value = self.canvas.jpeg()
+
     def _redraw(self, _change: Any) -> None:
         with _PAINTING:
+            self._rest.cancel()
             try:
                 self.paint(**{name: widget.index for name, widget in self.inputs.items()})
             except Exception as error:
                 # Raised from a callback, it would go to a log that nobody has open.
                 self.error.value = f"<pre>{html.escape(_report(error))}</pre>"
             else:
-                self.picture.value = self.canvas.jpeg()
+                self.picture.value = self.canvas.jpeg(shrink=DENSITY)
                 self.error.value = ""
+            self._rest = threading.Timer(REST_SECONDS, self.sharpen)
+            self._rest.start()
 
 
 def _report(error: Exception) -> str:

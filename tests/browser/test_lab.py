@@ -81,7 +81,10 @@ def test_moving_a_slider_changes_the_picture(page, address):
     changed = []
     for cell in live_figures(page):
         before = cell.locator("img").screenshot()
+        sharp = cell.locator("img").evaluate("image => image.naturalWidth")
         nudge(cell)
+        # Once the slider rests, the picture is sharp again, and so comparable.
+        expect(cell.locator("img")).to_have_js_property("naturalWidth", sharp)
         changed.append(cell.locator("img").screenshot() != before)
     assert changed == [True] * 5
     close_notebook(page)

@@ -34,6 +34,7 @@ def notebook():
 
 def move(figure, index):
     figure.inputs["k"].index = index
+    figure.sharpen()
     return bytes(figure.picture.value)
 
 
