@@ -69,4 +69,5 @@ def test_a_clean_install_gives_every_lecture_and_they_run(package, tmp_path):
 )
 def test_the_pins_resolve_from_wheels_alone(platform, python):
     target = ["--python-platform", platform, "--python-version", python, "--only-binary", ":all:"]
+    target.append("--no-python-downloads")
     assert "\nnumba==" in run(UV, "pip", "compile", ROOT / "pyproject.toml", "-c", PINS, *target)
