@@ -6,13 +6,12 @@ than Z has columns. Stacking the stand-ins of two data sets gives a stand-in for
 """
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 from scipy.linalg import lapack
 
 from coursekit.arrays import Matrix, Vector
-from coursekit.gram import rough_mean, shifted_blocks
+from coursekit.gram import rough_mean, shifted_blocks, shifted_products
 
 # Forming Z'Z squares the condition number. Up to this one, about ten digits survive.
 WELL_CONDITIONED = 3e3
@@ -58,7 +57,7 @@ def condense(X: Matrix, y: Vector, origin: Vector | None = None) -> Condensed:
     R = None
     if len(y) > X.shape[1] + 2:
         with np.errstate(all="ignore"):
-            R = safe_cholesky(reduce(np.add, (Z.T @ Z for Z in shifted_blocks(X, y, origin))))
+            R = safe_cholesky(shifted_products(X, y, origin))
     if R is None:
         R = np.empty((0, X.shape[1] + 2))
         for Z in shifted_blocks(X, y, origin):
