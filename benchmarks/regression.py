@@ -12,9 +12,10 @@ from sklearn import linear_model
 from benchmarks.problems import LARGE, SMALL, WIDE, cases, regression
 from benchmarks.timing import Job, Row, compare
 from coursekit.arrays import Matrix, Vector
-from coursekit.gram import centred_gram
+from coursekit.dependence import DependentColumnsWarning
 from coursekit.least_squares import least_squares
-from coursekit.regression import DependentColumnsWarning, LinearRegression
+from coursekit.regression import LinearRegression
+from coursekit.solvers.gram import centred_gram
 
 
 def rows() -> Iterator[Row]:

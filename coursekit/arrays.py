@@ -11,6 +11,18 @@ Matrix: TypeAlias = NDArray[np.float64]
 Objective: TypeAlias = Callable[[Vector], Any]
 Gradient: TypeAlias = Callable[[Vector], ArrayLike]
 
+EPSILON = float(np.finfo(float).eps)  # The gap between 1 and the next float.
+
+
+def all_finite(array: NDArray[np.float64]) -> bool:
+    """Say whether no entry is NaN or infinite."""
+    if array.size > 100_000:  # One such entry spoils a sum, and a sum needs no second array.
+        with np.errstate(all="ignore"):
+            if np.isfinite(array.sum()):
+                return True
+    # On a short array, counting takes a third of the time of `.all()`.
+    return np.count_nonzero(np.isfinite(array)) == array.size
+
 
 def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
     """Return `values` as finite floats, so that integers cannot wrap round nor NaN spread."""
@@ -18,9 +30,8 @@ def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold numbers only, in rows of one length: {error}") from None
-    finite = np.isfinite(array)
-    if not finite.all():
-        index = np.unravel_index(finite.argmin(), array.shape)
+    if not all_finite(array):
+        index = np.unravel_index(np.isfinite(array).argmin(), array.shape)
         place = f"{name}[{', '.join(map(str, index))}]" if index else name
         kind = "NaN, a missing value" if np.isnan(array[index]) else "infinite"
         raise ValueError(f"{place} is {kind}. Drop that part of the data or fill it in first.")
@@ -29,9 +40,9 @@ def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
 
 def as_vector(values: ArrayLike, name: str) -> Vector:
     """Return `values` with shape (n,). A column (n, 1) is flattened before it can broadcast."""
-    array = np.atleast_1d(as_floats(values, name))
-    if array.ndim == 2 and array.shape[1] == 1:
-        array = array[:, 0]
+    array = as_floats(values, name)
+    if array.ndim == 0 or array.shape[1:] == (1,):
+        array = array.ravel()
     if array.ndim != 1 or array.size == 0:
         raise ValueError(f"{name} must be a vector of numbers, but has shape {array.shape}.")
     return array
@@ -50,12 +61,22 @@ def as_matrix(values: ArrayLike, name: str) -> Matrix:
 
 def as_data(X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
     """Return a matrix with one row a sample, and the vector of their targets."""
-    X, y = as_matrix(X, "X"), as_vector(y, "y")
-    if len(X) != len(y):
-        raise ValueError(
-            f"X has {len(X)} rows but y has {len(y)} values: give one of each a sample."
-        )
-    return X, y
+    X = as_matrix(X, "X")
+    return X, as_targets(y, len(X))
+
+
+def as_targets(y: ArrayLike, N: int) -> Vector:
+    """Return the vector of targets for N samples."""
+    y = as_vector(y, "y")
+    if len(y) != N:
+        raise ValueError(f"X has {N} rows but y has {len(y)} values: give one of each a sample.")
+    return y
+
+
+def check_intercept(fit_intercept: Any) -> None:
+    """Refuse a value such as "no", which Python would take for true."""
+    if fit_intercept not in (True, False):
+        raise ValueError(f"fit_intercept must be True or False, not {fit_intercept!r}.")
 
 
 def as_gradient(values: ArrayLike, w: Vector) -> Vector:

@@ -1,6 +1,5 @@
 """Logistic regression as an estimator."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -8,10 +7,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from coursekit.arrays import Matrix, Vector
+from coursekit.dependence import warn_of_dependence
 from coursekit.estimator import classification_data, new_features
-from coursekit.logistic import class_probabilities
-from coursekit.logistic_fit import SeparableError, Solution, solve
-from coursekit.regression import MOST_NAMES, DependentColumnsWarning
+from coursekit.least_squares import Solution
+from coursekit.logistic import class_probabilities, likeliest_class
+from coursekit.logistic_fit import SeparableError, solve
 
 
 class LogisticRegression(ClassifierMixin, BaseEstimator):
@@ -36,15 +36,13 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Set `classes_`, and `intercept_` and `coef_` with one row for each binary model."""
-        if self.fit_intercept not in (True, False):
-            raise ValueError(f"fit_intercept must be True or False, not {self.fit_intercept!r}.")
         features, codes = classification_data(self, X, y)
         positives = [1] if len(self.classes_) <= 2 else range(len(self.classes_))
         solutions = [self._against_the_rest(features, codes, k) for k in positives]
         weights = np.array([solution.w for solution in solutions])
         self.intercept_, self.coef_ = weights[:, 0], weights[:, 1:]
-        if columns := solutions[0].dependent:
-            warnings.warn(self._dependence(columns), DependentColumnsWarning, stacklevel=2)
+        _, rank, dependent = solutions[0]
+        warn_of_dependence(self, dependent, rank, len(codes), "a penalty λ > 0")
         return self
 
     def decision_function(self, X: ArrayLike) -> Vector | Matrix:
@@ -58,24 +56,14 @@ class LogisticRegression(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the likeliest label. At a probability of exactly ½ it is the later of the two."""
-        scores = self.decision_function(X)
-        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        winners = likeliest_class(self.decision_function(X))
+        return self.classes_[winners]
 
     def _against_the_rest(self, X: Matrix, codes: NDArray[np.intp], k: int) -> Solution:
         try:
-            return solve(X, (codes == k).astype(float), self.lam, bool(self.fit_intercept))
+            return solve(X, (codes == k).astype(float), self.lam, self.fit_intercept)
         except SeparableError as error:
             if len(self.classes_) == 2:
                 raise
             label = self.classes_.tolist()[k]
             raise SeparableError(f"Fitting class {label!r} against the rest: {error}") from None
-
-    def _dependence(self, columns: list[int]) -> str:
-        names = getattr(self, "feature_names_in_", range(self.coef_.shape[1]))
-        listed = ", ".join(repr(names[j]) for j in columns[:MOST_NAMES])
-        more = f" and {len(columns) - MOST_NAMES} more" * (len(columns) > MOST_NAMES)
-        return (
-            f"These columns of X are constant or linearly dependent: {listed}{more}. Many weights "
-            "fit equally well, and this fit is one of them. Drop the redundant columns, or use a "
-            "penalty λ > 0."
-        )

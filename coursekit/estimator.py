@@ -4,7 +4,6 @@ scikit-learn's checks take longer than a small fit. So input that is plainly in 
 at once, and everything else goes to scikit-learn, which converts it or refuses it.
 """
 
-import math
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from coursekit.arrays import Matrix, Vector, as_vector
+from coursekit.arrays import Matrix, Vector, all_finite, as_vector
 from coursekit.blame import blame_features, blame_targets, refuse_disguised
 
 
@@ -90,11 +89,7 @@ def _plain_features(X: Any) -> tuple[Matrix | None, list[str]]:
 
 
 def _finite_numbers(array: np.ndarray) -> bool:
-    if array.dtype.kind != "f":
-        return array.dtype.kind in "biu"
-    # One NaN or inf spoils a sum, and a sum needs no second array.
-    with np.errstate(all="ignore"):
-        return math.isfinite(array.sum())
+    return all_finite(array) if array.dtype.kind == "f" else array.dtype.kind in "biu"
 
 
 def _validated(model: BaseEstimator, X: ArrayLike, **options: Any) -> Any:

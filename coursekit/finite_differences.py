@@ -5,9 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Gradient, Objective, Vector, as_gradient, as_vector
-
-EPS = np.finfo(float).eps
+from coursekit.arrays import (
+    EPSILON,
+    Gradient,
+    Objective,
+    Vector,
+    all_finite,
+    as_gradient,
+    as_vector,
+)
 
 
 def central_differences(f: Objective, w: Vector, h: Vector) -> Vector:
@@ -57,11 +63,14 @@ def check_gradient(f: Objective, grad: Gradient, w: ArrayLike) -> GradientCheck:
     """
     w = as_vector(w, "w")
     given = as_gradient(grad(w.copy()), w)
-    # This step balances the error of the formula, about h², against rounding, about EPS / h.
-    h = EPS ** (1 / 3) * np.where(np.abs(w) > 1e-3, np.abs(w), 1e-3)
+    # This step balances the error of the formula, about h², against rounding, about ε / h.
+    h = EPSILON ** (1 / 3) * np.maximum(np.abs(w), 1e-3)
     with np.errstate(all="ignore"):
-        fine, coarse = central_differences(f, w, h), central_differences(f, w, 2 * h)
-        uncertainty = 2 * np.abs(fine - coarse) + 20 * EPS * np.abs(np.squeeze(f(w))) / h
-    if not np.isfinite(uncertainty).all():
+        estimate = central_differences(f, w, h)
+        check = GradientCheck(given, estimate, 20 * EPSILON * np.abs(np.squeeze(f(w))) / h)
+        if not check:  # Before blaming the gradient, see how much a longer step moves the estimate.
+            drift = np.abs(central_differences(f, w, 2 * h) - estimate)
+            check = GradientCheck(given, estimate, check.uncertainty + 2 * drift)
+    if not all_finite(check.estimate + check.uncertainty):
         raise ValueError("f is not finite at or next to w. Look for NaN in the data, or move w.")
-    return GradientCheck(given, fine, uncertainty)
+    return check

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import blas, qr_delete, qr_insert
 
-from coursekit.arrays import Matrix, Vector, as_data
-from coursekit.condensed import ROUNDING, condense
+from coursekit.arrays import EPSILON, Matrix, Vector, as_data
 from coursekit.penalised import as_penalties, penalised_path
+from coursekit.solvers.condensed import ROUNDING, condense
 
 TOLERANCE = 1e-8  # on the optimality conditions, as a share of the λ that zeroes every weight
 
@@ -146,7 +146,7 @@ def _verify(A: Matrix, z: Vector, lams: Vector, slopes: Matrix, lengths: Vector)
     pulls, lam = (z - slopes @ A.T) @ A, lams[:, None]
     errors = np.where(slopes == 0, np.abs(pulls) - lam, np.abs(pulls - lam * np.sign(slopes)))
     # The weights are themselves rounded, which leaves the pulls uncertain by this much.
-    doubt = np.finfo(float).eps * (np.abs(slopes) @ lengths) * lengths.max()
+    doubt = EPSILON * (np.abs(slopes) @ lengths) * lengths.max()
     missed = ~(errors.max(axis=1) + doubt <= TOLERANCE * np.abs(z @ A).max())
     if missed.any():
         warnings.warn(

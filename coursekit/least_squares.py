@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector, as_data
-from coursekit.gram import centred_gram, rough_mean, shifted_blocks
+from coursekit.arrays import EPSILON, Matrix, Vector, as_data, check_intercept
+from coursekit.solvers.gram import centred_gram, rough_mean, shifted_blocks
 
-EPSILON = float(np.finfo(float).eps)
 WORST_CONDITION = 1e8  # Solving with X'X then keeps half the digits; one correction finds the rest.
 NO_CORRECTION = 1e3  # Below this condition number there is next to nothing to correct.
 
@@ -43,6 +42,7 @@ def least_squares(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> Vec
 
 def solve(X: Matrix, y: Vector, fit_intercept: bool = True) -> Solution:
     """Solve the least-squares problem for arrays that have been checked."""
+    check_intercept(fit_intercept)
     with np.errstate(all="ignore"):  # Squares may overflow or vanish, and then we avoid them.
         solution = by_normal_equations(X, y, fit_intercept) or by_factorising(X, y, fit_intercept)
     _refuse_overflow(solution.w, "The weights")

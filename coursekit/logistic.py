@@ -10,7 +10,9 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit.arrays import Matrix, Vector, as_data, as_matrix, as_vector
+from coursekit.arrays import Matrix, Vector, as_targets, as_vector
+from coursekit.losses import predictions
+from coursekit.solvers.gram import weighted_gram
 
 
 def sigmoid(t: ArrayLike) -> Vector:
@@ -52,9 +54,9 @@ def cross_entropy(scores: ArrayLike, y: ArrayLike) -> float:
 
 def loss(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> float:
     """Return the cross-entropy of the weights w, plus the penalty."""
-    X, y = as_data(X, y)
-    w = _weights(X, w, lam)
-    return cross_entropy(X @ w, y) + lam * float(w[1:] @ w[1:])
+    check_penalty(lam)
+    t, slopes = predictions(X, w), np.ravel(w)[1:].astype(float)
+    return cross_entropy(t, as_targets(y, len(t))) + lam * float(slopes @ slopes)
 
 
 def gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Vector:
@@ -63,18 +65,20 @@ def gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Vect
     >>> gradient([[1, 0], [1, 2]], [0, 1], [0, 0])
     array([ 0. , -0.5])
     """
-    X, y = as_data(X, y)
-    w = _weights(X, w, lam)
-    g = residuals(X @ w, signs(y)) @ X / len(y)
-    g[1:] += 2 * lam * w[1:]
+    check_penalty(lam)
+    t = predictions(X, w)
+    g = residuals(t, signs(as_targets(y, len(t)))) @ np.asarray(X, dtype=float) / len(t)
+    if lam:
+        g[1:] += 2 * lam * np.ravel(w)[1:]
     return g
 
 
 def hessian(X: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Matrix:
     """Return the Hessian of `loss`, X' diag(h(1 − h)) X/N + 2λD. The labels play no part."""
-    X = as_matrix(X, "X")
-    w = _weights(X, w, lam)
-    return curvature(X, X @ w) + np.diag(2 * lam * (np.arange(len(w)) > 0))
+    check_penalty(lam)
+    t = predictions(X, w)
+    H = curvature(np.asarray(X, dtype=float), t)
+    return H + np.diag(2 * lam * (np.arange(len(H)) > 0)) if lam else H
 
 
 def class_probabilities(scores: Vector | Matrix) -> Matrix:
@@ -92,13 +96,18 @@ def class_probabilities(scores: Vector | Matrix) -> Matrix:
     return (shares / shares.sum(axis=0)).T
 
 
-def confusion_matrix(y: ArrayLike, predictions: ArrayLike) -> NDArray[np.intp]:
+def likeliest_class(scores: Vector | Matrix) -> NDArray[np.intp]:
+    """Return the number of each sample's likeliest class. A binary score of 0 goes to class 1."""
+    return (scores >= 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+def confusion_matrix(y: ArrayLike, predicted: ArrayLike) -> NDArray[np.intp]:
     """Count the samples by true label, 0 or 1, in rows and by predicted label in columns.
 
     >>> confusion_matrix([0, 0, 1], [0, 1, 1]).tolist()
     [[1, 1], [0, 1]]
     """
-    truth, guess = signs(as_vector(y, "y")), signs(as_vector(predictions, "predictions"))
+    truth, guess = signs(as_vector(y, "y")), signs(as_vector(predicted, "predicted"))
     if len(truth) != len(guess):
         raise ValueError(f"There are {len(truth)} labels but {len(guess)} predictions.")
     return np.bincount(2 * (truth > 0) + (guess > 0), minlength=4).reshape(2, 2)
@@ -110,14 +119,10 @@ def residuals(scores: Vector, s: Vector) -> Vector:
 
 
 def curvature(X: Matrix, scores: Vector) -> Matrix:
-    """Return X' diag(h(1 − h)) X/N, summed over blocks of rows so that X is never copied whole."""
+    """Return X' diag(h(1 − h)) X/N, the Hessian of the unpenalised loss."""
     decay = np.exp(-np.abs(scores) / 2)
     root = decay / (1 + decay**2)  # √(h(1 − h)), accurate even where h rounds to 1.
-    H = np.zeros((X.shape[1], X.shape[1]))
-    for first in range(0, len(X), 2048):
-        block = X[first : first + 2048] * root[first : first + 2048, None]
-        H += block.T @ block
-    return H / len(X)
+    return weighted_gram(X, root) / len(X)
 
 
 def signs(y: Vector) -> Vector:
@@ -135,14 +140,3 @@ def check_penalty(lam: float) -> None:
     """Refuse a penalty strength that would reward large weights, or is no number."""
     if not (isinstance(lam, Real) and 0 <= lam < math.inf):
         raise ValueError(f"lam must be a finite number, 0 or more, not {lam!r}.")
-
-
-def _weights(X: Matrix, w: ArrayLike, lam: float) -> Vector:
-    check_penalty(lam)
-    w = as_vector(w, "w")
-    if len(w) != X.shape[1]:
-        raise ValueError(
-            f"X has {X.shape[1]} columns but w has {len(w)} weights. "
-            "An intercept needs a column of ones in X."
-        )
-    return w

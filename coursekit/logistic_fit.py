@@ -1,26 +1,19 @@
 """The weights that minimise cross-entropy, for features in any units."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import qr
 
-from coursekit.arrays import Matrix, Vector, as_data
+from coursekit.arrays import Matrix, Vector, as_data, check_intercept
+from coursekit.least_squares import Solution
 from coursekit.logistic import check_penalty, signs
-from coursekit.logistic_steps import Outcome, by_conjugate_gradients, from_a_sample, newton
 from coursekit.separation import is_separable
+from coursekit.solvers.gram import row_blocks, triangle
+from coursekit.solvers.logistic_steps import Outcome, by_conjugate_gradients, from_a_sample, newton
 
 
 class SeparableError(ValueError):
     """The loss keeps falling as the weights grow, so that no weights are best."""
-
-
-class Solution(NamedTuple):
-    """A minimiser, intercept first, and the columns whose weights the data do not determine."""
-
-    w: Vector
-    dependent: list[int]
 
 
 def fit_logistic(X: ArrayLike, y: ArrayLike, lam: float = 0, fit_intercept: bool = True) -> Vector:
@@ -38,6 +31,7 @@ def fit_logistic(X: ArrayLike, y: ArrayLike, lam: float = 0, fit_intercept: bool
 def solve(X: Matrix, y: Vector, lam: float, fit_intercept: bool) -> Solution:
     """Solve the problem for arrays that have been checked."""
     check_penalty(lam)
+    check_intercept(fit_intercept)
     s, free = signs(y), int(fit_intercept)
     if s.min() == s.max():
         raise ValueError("y holds one class only. A classifier needs samples of at least two.")
@@ -45,7 +39,7 @@ def solve(X: Matrix, y: Vector, lam: float, fit_intercept: bool) -> Solution:
         outcome, centre = _quickly(X, s, lam, free)
         if outcome.status == "stuck":
             return _carefully(X, y, lam, free)
-    return Solution(_uncentred(_weights(outcome, lam), centre, free), [])
+    return Solution(_uncentred(_weights(outcome, lam), centre, free), X.shape[1], [])
 
 
 def _quickly(X: Matrix, s: Vector, lam: float, free: int) -> tuple[Outcome, Vector]:
@@ -64,10 +58,11 @@ def _carefully(X: Matrix, y: Vector, lam: float, free: int) -> Solution:
     if lam > 0 and X.shape[1] > len(X):  # The best slopes are a combination of the N rows.
         Q, R = qr(np.subtract(X, origin, order="C").T, overwrite_a=True, mode="economic")
         w = solve(R.T, y, lam, bool(free)).w
-        return Solution(_uncentred(np.concatenate([w[:free], Q @ w[1:]]), origin, free), [])
+        w = np.concatenate([w[:free], Q @ w[1:]])
+        return Solution(_uncentred(w, origin, free), X.shape[1], [])
     rotated, axes, dependent = _rotated(X - origin, origin, lam, free)
     if rotated.shape[1] + free == 0:
-        return Solution(np.zeros(X.shape[1] + 1), dependent)
+        return Solution(np.zeros(X.shape[1] + 1), 0, dependent)
     outcome, centre = _quickly(rotated, signs(y), lam, free)
     if outcome.status == "stuck" and lam == 0 and is_separable(X, y, bool(free)):
         outcome = Outcome("separated", outcome.w)
@@ -75,7 +70,8 @@ def _carefully(X: Matrix, y: Vector, lam: float, free: int) -> Solution:
         Z, centre = _design(rotated, free)
         outcome = newton(Z, signs(y), _penalty(Z, lam, free), max_steps=500, worst=1e14)
     w = _uncentred(_weights(outcome, lam), centre, free)
-    return Solution(_uncentred(np.concatenate([w[:free], axes @ w[1:]]), origin, free), dependent)
+    w = np.concatenate([w[:free], axes @ w[1:]])
+    return Solution(_uncentred(w, origin, free), rotated.shape[1], dependent)
 
 
 def _rotated(A: Matrix, origin: Vector, lam: float, free: int) -> tuple[Matrix, Matrix, list[int]]:
@@ -102,11 +98,8 @@ def _rotated(A: Matrix, origin: Vector, lam: float, free: int) -> tuple[Matrix, 
 def _principal_axes(A: Matrix, free: int) -> Matrix:
     """Return the right singular vectors of A, less its mean if there is an intercept."""
     order = np.argsort(-np.einsum("ij,ij->j", A, A))  # Largest first keeps small columns accurate.
-    mean, R = A.mean(axis=0) * free, np.empty((0, A.shape[1]))
-    for first in range(0, len(A), 4096):
-        R = np.vstack([R, (A[first : first + 4096] - mean)[:, order]])
-        if len(R) > A.shape[1]:
-            R = np.asarray(np.linalg.qr(R, mode="r"))
+    mean = A.mean(axis=0) * free
+    R = triangle((A[rows] - mean)[:, order] for rows in row_blocks(len(A)))
     return np.linalg.svd(R.T, full_matrices=False)[0][np.argsort(order)]
 
 

@@ -3,12 +3,10 @@
 X is the design matrix: one row a sample, with a column of ones if the model has an intercept.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, as_data, as_matrix, as_vector
+from coursekit.arrays import Matrix, Vector, all_finite, as_matrix, as_targets, as_vector
 
 
 def mse(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:
@@ -18,7 +16,7 @@ def mse(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:
     2.5
     """
     r = residuals(X, y, w)
-    return float(r @ r / len(r))
+    return float(r.dot(r) / len(r))
 
 
 def mse_gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
@@ -28,7 +26,7 @@ def mse_gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
     array([-3., -2.])
     """
     r = residuals(X, y, w)
-    return 2 / len(r) * (r @ np.asarray(X, dtype=float))
+    return 2 / len(r) * r.dot(np.asarray(X, dtype=float))
 
 
 def mse_hessian(X: ArrayLike) -> Matrix:
@@ -39,18 +37,21 @@ def mse_hessian(X: ArrayLike) -> Matrix:
 
 def residuals(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
     """Return r = Xw − y, the predictions less the targets."""
-    X, y, w = np.asarray(X, dtype=float), np.asarray(y, dtype=float), np.asarray(w, dtype=float)
-    # This runs at every step of a descent. Any NaN in the data reaches r, so data of the right
-    # shape are searched only when r is not finite.
-    if y.ndim == w.ndim == 1 and X.shape == (len(y), len(w)) and X.size:
-        r = X @ w - y
-        if math.isfinite(r @ r):
-            return r
-    X, y = as_data(X, y)
-    w = as_vector(w, "w")
+    predicted = predictions(X, w)
+    return predicted - as_targets(y, len(predicted))
+
+
+def predictions(X: ArrayLike, w: ArrayLike) -> Vector:
+    """Return Xw."""
+    X, w = np.asarray(X, dtype=float), np.asarray(w, dtype=float)
+    # This runs at every step of a descent. Any NaN in X or w reaches the product, so arrays of the
+    # right shapes are searched only when that is not finite.
+    if X.size and w.ndim == 1 and X.shape[1:] == w.shape and all_finite(product := X.dot(w)):
+        return product
+    X, w = as_matrix(X, "X"), as_vector(w, "w")
     if len(w) != X.shape[1]:
         raise ValueError(
             f"X has {X.shape[1]} columns but w has {len(w)} weights. "
             "An intercept needs a column of ones in X."
         )
-    return X @ w - y
+    return X @ w

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit.arrays import Matrix, Vector, as_floats
-from coursekit.condensed import Condensed, condense, with_intercepts
 from coursekit.least_squares import solve
 from coursekit.memory import require_memory
+from coursekit.solvers.condensed import Condensed, condense, with_intercepts
 
 #: From A, z and positive λ, one row of slopes for each λ, minimising ½‖Aw − z‖² plus a penalty.
 Solver: TypeAlias = Callable[[Matrix, Vector, Vector], Matrix]

@@ -1,16 +1,15 @@
 """Linear regression under the p-norm loss, as an estimator."""
 
-import warnings
 from typing import Self
 
 from numpy.typing import ArrayLike
 
-from coursekit.estimator import regression_data
+from coursekit.dependence import warn_of_dependence
+from coursekit.estimator import LinearModel, regression_data
 from coursekit.pnorm_fit import solve
-from coursekit.regression import DependentColumnsWarning, LinearRegression
 
 
-class PNormRegression(LinearRegression):
+class PNormRegression(LinearModel):
     """The linear model with the least mean of |r_i|^p, for any p from 1 to inf.
 
     p = 1 resists outliers in y, p = 2 is least squares, and p = inf minimises the worst residual.
@@ -31,7 +30,5 @@ class PNormRegression(LinearRegression):
         features, targets = regression_data(self, X, y)
         w, self.rank_, dependent = solve(features, targets, self.p, self.fit_intercept)
         self.intercept_, self.coef_ = float(w[0]), w[1:]
-        if dependent:
-            message = self._dependence(dependent, len(targets))
-            warnings.warn(message, DependentColumnsWarning, stacklevel=2)
+        warn_of_dependence(self, dependent, self.rank_, len(targets), "ck.Ridge")
         return self

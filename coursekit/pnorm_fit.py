@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit import least_squares
-from coursekit.arrays import Matrix, Vector, as_data
+from coursekit.arrays import Matrix, Vector, as_data, check_intercept
 from coursekit.least_squares import Solution
-from coursekit.pnorm_barrier import minimise_from_inside
-from coursekit.pnorm_basis import orthonormal_basis
-from coursekit.pnorm_descent import minimise_by_descent
-from coursekit.pnorm_newton import minimise_in_tiers
+from coursekit.solvers.pnorm_barrier import minimise_from_inside
+from coursekit.solvers.pnorm_basis import orthonormal_basis
+from coursekit.solvers.pnorm_descent import minimise_by_descent
+from coursekit.solvers.pnorm_newton import minimise_in_tiers
 
 SMOOTH_ENOUGH = 1.35  # Below this power, descent seldom finishes and is not worth trying.
 
@@ -34,8 +34,7 @@ def solve(X: Matrix, y: Vector, p: float, fit_intercept: bool = True) -> Solutio
         raise ValueError(
             f"p must be a number that is at least 1, not {p!r}. Below 1 the loss is not convex."
         )
-    if fit_intercept not in (True, False):
-        raise ValueError(f"fit_intercept must be True or False, not {fit_intercept!r}.")
+    check_intercept(fit_intercept)
     N, d = X.shape
     if p == 2 or d + fit_intercept >= N:
         solution = least_squares.solve(X, y, fit_intercept)

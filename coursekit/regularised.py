@@ -11,16 +11,10 @@ from coursekit.estimator import LinearModel, regression_data
 from coursekit.folds import Seed, make_splits
 from coursekit.grids import edge_note
 from coursekit.lasso import lasso_slopes
-from coursekit.path_validation import condense_splits, path_losses
 from coursekit.penalised import Solver, as_penalties, condensed_path, penalised_path
 from coursekit.ridge import ridge_slopes
 from coursekit.selection import lowest, summary
-
-
-def _checked(model: Any, X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:
-    if model.fit_intercept not in (True, False):
-        raise ValueError(f"fit_intercept must be True or False, not {model.fit_intercept!r}.")
-    return regression_data(model, X, y)
+from coursekit.solvers.path_validation import condense_splits, path_losses
 
 
 class _Penalised(LinearModel):
@@ -35,7 +29,7 @@ class _Penalised(LinearModel):
         lams = as_penalties(self.lam, "lam")
         if len(lams) > 1:
             raise ValueError(f"lam must be one number. To try many, use {type(self).__name__}CV.")
-        (w,) = penalised_path(self._solver, *_checked(self, X, y), lams, self.fit_intercept)
+        (w,) = penalised_path(self._solver, *regression_data(self, X, y), lams, self.fit_intercept)
         self.intercept_, self.coef_ = float(w[0]), w[1:]
         return self
 
@@ -82,7 +76,7 @@ class _CrossValidated(LinearModel):
         This sets `lam_`, `intercept_` and `coef_`; `table_`, with the errors of each λ; and
         `note_`, which is empty unless `lam_` is on the edge of the grid.
         """
-        features, targets = _checked(self, X, y)
+        features, targets = regression_data(self, X, y)
         splits = make_splits(self.cv, features, targets, groups, random_state=self.random_state)
         data, runs = condense_splits(features, targets, splits)
         A, z, _ = data.centred(self.fit_intercept)

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from coursekit.arrays import Matrix, Vector
-from coursekit.estimator import classification_data, regression_data
+from coursekit.estimator import classification_data, new_features, regression_data
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.lone import fit_tree
-from coursekit.trees.settings import check_scale, check_settings, generator, new_rows
+from coursekit.trees.settings import check_scale, check_settings, generator
 from coursekit.trees.splitting import sort_features
 from coursekit.trees.threads import Team
 from coursekit.trees.tree import Forest, Tree, importances
@@ -79,11 +79,11 @@ class _Bagged(BaseEstimator):
         return total / np.where(votes > 0, votes, np.nan)
 
     def _mean(self, X: ArrayLike) -> Matrix:
-        X = new_rows(self, X)
+        X = new_features(self, X)
         return self.trees_.total(X, n_jobs=self.n_jobs) / len(self.trees_)
 
     def _staged_means(self, X: ArrayLike) -> Iterator[Matrix]:
-        X = new_rows(self, X)
+        X = new_features(self, X)
         return (total / k for k, total in enumerate(self.trees_.running_totals(X), 1))
 
 

@@ -1,22 +1,21 @@
 """Second-order gradient boosting, the method of XGBoost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from coursekit.arrays import Matrix, Vector, as_vector
-from coursekit.estimator import classification_data, regression_data
-from coursekit.logistic import sigmoid
+from coursekit.estimator import classification_data, new_features, regression_data
+from coursekit.logistic import class_probabilities, likeliest_class
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
 from coursekit.trees.rounds import Grower, boost
-from coursekit.trees.settings import check_scale, check_settings, generator, new_rows
+from coursekit.trees.settings import check_scale, check_settings, generator
 from coursekit.trees.threads import Team
 from coursekit.trees.tree import Forest, Tree, importances
 
@@ -99,7 +98,7 @@ class _Booster(BaseEstimator):
     def _validation_data(self, validation: Any) -> tuple[Matrix, NDArray[Any]]:
         if not isinstance(validation, tuple | list) or len(validation) != 2:
             raise ValueError("Give the held-out rows as a pair: validation=(X_held, y_held).")
-        X, y = new_rows(self, validation[0]), np.ravel(validation[1])
+        X, y = new_features(self, validation[0]), np.ravel(validation[1])
         if len(X) != len(y):
             raise ValueError(f"validation has {len(X)} rows but {len(y)} targets.")
         return X, y
@@ -111,15 +110,20 @@ class _Booster(BaseEstimator):
             raise AttributeError("Each class has its own trees. Use forests_[class_number].")
         return self.forests_[0]
 
-    def _scores(self, X: ArrayLike) -> Matrix:
-        X = new_rows(self, X)
+    def _scores(self, X: ArrayLike) -> Vector | Matrix:
+        X = new_features(self, X)
         totals = [f.total(X, start, self.n_jobs) for f, start in zip(self.forests_, self.start_)]
-        return np.hstack(totals)
+        return _side_by_side(totals)
 
-    def _staged_scores(self, X: ArrayLike) -> Iterator[Matrix]:
-        X = new_rows(self, X)
+    def _staged_scores(self, X: ArrayLike) -> Iterator[Vector | Matrix]:
+        X = new_features(self, X)
         totals = [f.running_totals(X, start) for f, start in zip(self.forests_, self.start_)]
-        return map(np.hstack, zip(*totals))
+        return map(_side_by_side, zip(*totals))
+
+
+def _side_by_side(columns: Sequence[Matrix]) -> Vector | Matrix:
+    """Return the scores of one sum of trees as a vector, or those of several as a matrix."""
+    return columns[0][:, 0] if len(columns) == 1 else np.hstack(columns)
 
 
 def _hold_out(
@@ -171,11 +175,11 @@ class BoostedRegressor(RegressorMixin, _Booster):
 
     def predict(self, X: ArrayLike) -> Vector:
         """Return the starting score plus the score from every tree."""
-        return self._scores(X)[:, 0]
+        return self._scores(X)
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Vector]:
         """Yield the predictions after one tree, after two, and so on."""
-        return (scores[:, 0] for scores in self._staged_scores(X))
+        return self._staged_scores(X)
 
 
 class BoostedClassifier(ClassifierMixin, _Booster):
@@ -205,31 +209,23 @@ class BoostedClassifier(ClassifierMixin, _Booster):
 
     def decision_function(self, X: ArrayLike) -> Vector | Matrix:
         """Return each row's raw score, or its score for each class if there are more than two."""
-        scores = self._scores(X)
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        return self._scores(X)
 
     def predict_proba(self, X: ArrayLike) -> Matrix:
         """Return the probabilities. One-versus-rest sigmoids are rescaled to add up to 1."""
-        return _probabilities(self._scores(X))
+        return class_probabilities(self._scores(X))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the likeliest class. Of two, a score of exactly 0 goes to the second."""
-        return self._winners(self._scores(X))
+        return self._labels(self._scores(X))
 
     def staged_predict_proba(self, X: ArrayLike) -> Iterator[Matrix]:
         """Yield the probabilities after one round, after two, and so on."""
-        return map(_probabilities, self._staged_scores(X))
+        return map(class_probabilities, self._staged_scores(X))
 
     def staged_predict(self, X: ArrayLike) -> Iterator[NDArray[Any]]:
         """Yield the predicted classes after one round, after two, and so on."""
-        return map(self._winners, self._staged_scores(X))
+        return map(self._labels, self._staged_scores(X))
 
-    def _winners(self, scores: Matrix) -> NDArray[Any]:
-        two = scores.shape[1] == 1
-        return self.classes_[(scores[:, 0] >= 0).astype(int) if two else scores.argmax(axis=1)]
-
-
-def _probabilities(scores: Matrix) -> Matrix:
-    if scores.shape[1] == 1:
-        return np.hstack([sigmoid(-scores), sigmoid(scores)])
-    return softmax(log_expit(scores), axis=1)  # In logarithms, as every sigmoid may underflow.
+    def _labels(self, scores: Vector | Matrix) -> NDArray[Any]:
+        return self.classes_[likeliest_class(scores)]

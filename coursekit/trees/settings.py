@@ -6,14 +6,11 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.estimator import new_features
+from coursekit.arrays import Vector
 from coursekit.memory import require_memory
 from coursekit.trees.binning import MOST_BINS
-from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import Loss
 
 LEAST_TREE_BYTES = 250  # Even a single leaf has two arrays, each with a header.
@@ -81,11 +78,6 @@ def check_scale(y: Vector) -> None:
         raise ValueError(
             f"The targets are of size {size:.3g}, too extreme to square. Change their units."
         )
-
-
-def new_rows(model: BaseEstimator, X: ArrayLike) -> Matrix:
-    """Check the argument of `predict`, and return it as the kernels take it."""
-    return frozen(new_features(model, X))
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -1,6 +1,4 @@
-"""Compile the tree kernels ahead of time: `python -m coursekit.trees.warm`."""
-
-import time
+"""Compile the tree kernels ahead of time, so that no class waits for numba."""
 
 import numpy as np
 
@@ -20,16 +18,3 @@ def compile_kernels() -> str | None:
     for max_bins in (None, 4):
         BoostedRegressor(n_estimators=2, max_bins=max_bins).fit(X, y).predict(X)
     return gain.stats.cache_path
-
-
-def main() -> None:
-    """Compile, and say how it went."""
-    began = time.perf_counter()
-    folder = compile_kernels()
-    print(f"The tree kernels were ready in {time.perf_counter() - began:.1f} s.")
-    if folder is None:
-        print("They could not be saved. Set NUMBA_CACHE_DIR to a folder that you can write to.")
-
-
-if __name__ == "__main__":
-    main()

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from coursekit import LogisticRegression, load_dataset
-from coursekit.regression import DependentColumnsWarning
+from coursekit.dependence import DependentColumnsWarning
 
 X, Y = np.c_[1.0:7], np.array([0, 0, 1, 0, 1, 1])
 PENGUINS = load_dataset("penguins").dropna()
@@ -73,7 +73,9 @@ def test_the_separable_class_is_named():
 
 def test_a_full_set_of_indicator_columns_fits_and_is_named():
     table = pd.get_dummies(PENGUINS[["body_mass_g", "island"]])
-    with pytest.warns(DependentColumnsWarning, match=": 'island_Biscoe', .*'island_Torgersen'\\."):
+    with pytest.warns(
+        DependentColumnsWarning, match="s 'island_Biscoe', .*Torgersen' of.*Drop 1 of"
+    ):
         model = LogisticRegression().fit(table, PENGUINS["sex"])
     reduced = LogisticRegression().fit(table.iloc[:, :-1], PENGUINS["sex"])
     assert_allclose(model.predict_proba(table), reduced.predict_proba(table.iloc[:, :-1]))

@@ -7,10 +7,11 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
 from coursekit.least_squares import least_squares
-from coursekit.pnorm_barrier import minimise_from_inside
-from coursekit.pnorm_basis import BLOCK, orthonormal_basis, weighted_gram, weighted_triangle
-from coursekit.pnorm_descent import minimise_by_descent
 from coursekit.pnorm_fit import fit_p_norm
+from coursekit.solvers.gram import BLOCK, triangle, weighted_blocks, weighted_gram
+from coursekit.solvers.pnorm_barrier import minimise_from_inside
+from coursekit.solvers.pnorm_basis import orthonormal_basis
+from coursekit.solvers.pnorm_descent import minimise_by_descent
 
 SMOOTH = [1.0001, 1.01, 1.5, 2.01, 9, 50, 1000]
 POWERS = [1, *SMOOTH, 2, np.inf]
@@ -178,7 +179,7 @@ def test_the_methods_meet_least_squares_from_both_sides(p):
 
 
 def test_descent_agrees_with_the_interior_point_method_or_declines():
-    X, y = problem("plain", 2 * BLOCK + 5)
+    X, y = problem("plain", 8 * BLOCK + 5)
     Q, _ = orthonormal_basis(X, True)
     assert_allclose(
         Q @ minimise_by_descent(Q, y, 1.6), Q @ minimise_from_inside(Q, y, 1.6), 0, 1e-9
@@ -188,13 +189,13 @@ def test_descent_agrees_with_the_interior_point_method_or_declines():
 
 @pytest.mark.parametrize("kind", ["plain", "badly scaled", "polynomial"])
 def test_the_basis_is_orthonormal_and_its_products_hold_across_blocks(kind):
-    X, y = problem(kind, 2 * BLOCK + 5)
+    X, y = problem(kind, 8 * BLOCK + 5)
     Q, T = orthonormal_basis(X, True)
     assert_allclose(Q.T @ Q, np.eye(3), atol=1e-9)
     assert_allclose(design(X) @ T, Q, atol=1e-11)
     h = np.abs(y)
-    R = weighted_triangle(Q, h)
-    for product in [weighted_gram(Q, h), R.T @ R]:
+    R = triangle(weighted_blocks(Q, h**0.5))
+    for product in [weighted_gram(Q, h**0.5), R.T @ R]:
         assert_allclose(product, Q.T @ (h[:, None] * Q), atol=1e-9)
 
 

@@ -12,12 +12,13 @@ from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
-from coursekit.regression import DependentColumnsWarning, LinearRegression
+from coursekit.dependence import DependentColumnsWarning
+from coursekit.regression import LinearRegression
 
 SETS = ["Norris", "Pontius", "NoInt1", "NoInt2", "Longley", *(f"Wampler{k}" for k in range(1, 5))]
 DIGITS = dict.fromkeys(SETS, 7) | {"Filip": 6.5, "Wampler5": 5}
 dependence_expected = pytest.mark.filterwarnings(
-    "ignore::coursekit.regression.DependentColumnsWarning"
+    "ignore::coursekit.dependence.DependentColumnsWarning"
 )
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.gram import rough_mean, shifted_blocks, shifted_products
+from coursekit.arrays import Matrix, Vector, check_intercept
+from coursekit.solvers.gram import rough_mean, shifted_blocks, shifted_products, triangle
 
 # Forming Z'Z squares the condition number. Up to this one, about ten digits survive.
 WELL_CONDITIONED = 3e3
@@ -30,6 +30,7 @@ class Condensed:
 
         Here w holds the slopes alone, and the intercept is the best one for those slopes.
         """
+        check_intercept(fit_intercept)
         ones, table = self.R[:, 0], self.R[:, 1:]
         N = ones @ ones
         means = ones @ table / N if fit_intercept else -self.origin
@@ -59,9 +60,7 @@ def condense(X: Matrix, y: Vector, origin: Vector | None = None) -> Condensed:
         with np.errstate(all="ignore"):
             R = safe_cholesky(shifted_products(X, y, origin))
     if R is None:
-        R = np.empty((0, X.shape[1] + 2))
-        for Z in shifted_blocks(X, y, origin):
-            R = _qr(np.vstack([R, Z]))
+        R = triangle(shifted_blocks(X, y, origin))
     sizes = np.abs(R).max(axis=0)
     if not (sizes.max() < 1e140 and sizes[sizes > 0].min() > 1e-140):
         raise ValueError("The squares of the data are beyond floating point. Rescale X or y.")
@@ -72,7 +71,7 @@ def union(parts: list[Condensed]) -> Condensed:
     """Return a stand-in for several data sets together. They must have the same origin."""
     Z = np.vstack([part.R for part in parts])
     R = safe_cholesky(Z.T @ Z) if len(Z) > Z.shape[1] else Z
-    return Condensed(_qr(Z) if R is None else R, parts[0].origin)
+    return Condensed(triangle([Z]) if R is None else R, parts[0].origin)
 
 
 def with_intercepts(slopes: Matrix, means: Vector) -> Matrix:
@@ -86,9 +85,3 @@ def safe_cholesky(gram: Matrix) -> Matrix | None:
     if failed or not lapack.dtrcon(R / np.sqrt(gram.diagonal()))[0] > 1 / WELL_CONDITIONED:
         return None
     return R
-
-
-def _qr(Z: Matrix) -> Matrix:
-    if len(Z) <= Z.shape[1]:
-        return Z
-    return np.triu(lapack.dgeqrt(min(16, Z.shape[1]), Z)[0][: Z.shape[1]])

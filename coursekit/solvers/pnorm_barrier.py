@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.pnorm_basis import EPSILON, weighted_gram, weighted_triangle
+from coursekit.arrays import EPSILON, Matrix, Vector
+from coursekit.solvers.gram import triangle, weighted_blocks, weighted_gram
 
 MOST_STEPS = 300
 SIGNS = np.array([[1.0], [-1.0]])
@@ -118,7 +118,8 @@ def _reach(Q: Matrix, v: Vector) -> float:
 
 def _triangle(Q: Matrix, h: Vector) -> Matrix:
     """Return R with R'R = Q' diag(h) Q, by the slower QR if Cholesky would lose a direction."""
-    R, failed = lapack.dpotrf(weighted_gram(Q, h))
+    root = np.sqrt(h)
+    R, failed = lapack.dpotrf(weighted_gram(Q, root))
     if failed or R.diagonal().min() < 1e-5 * R.diagonal().max():
-        return weighted_triangle(Q, h)
+        return triangle(weighted_blocks(Q, root))
     return R

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from coursekit.arrays import Matrix, Vector
-from coursekit.condensed import Condensed, condense, union
 from coursekit.folds import Split
-from coursekit.gram import rough_mean
 from coursekit.penalised import Solver, condensed_path
+from coursekit.solvers.condensed import Condensed, condense, union
+from coursekit.solvers.gram import rough_mean
 
 
 def condense_splits(

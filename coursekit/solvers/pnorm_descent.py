@@ -6,7 +6,7 @@ Q has orthonormal columns, so the valley is usually almost round and a few cheap
 import numpy as np
 
 from coursekit.arrays import Matrix, Vector
-from coursekit.pnorm_barrier import ordinary_size
+from coursekit.solvers.pnorm_barrier import ordinary_size
 
 MOST_STEPS = 60
 TOLERANCE = 1e-11  # on the predictions, as a share of an ordinary residual

@@ -1,13 +1,14 @@
-"""The products X'X and X'y of centred data, in one pass and without a copy of X.
+"""Sums of products over the samples, such as X'X and X'y, in one pass and without a copy of X.
 
 Subtracting N x̄x̄' from the raw X'X would cancel most digits of a feature such as a year or a time
 stamp. So the rows are moved close to their mean first, a block at a time.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from coursekit.arrays import Matrix, Vector
 
@@ -77,3 +78,34 @@ def shifted_blocks(X: Matrix, y: Vector, shift: Vector) -> Iterator[Matrix]:
         np.subtract(X[rows], shift[:-1], out=block[:, 1:-1])
         np.subtract(y[rows], shift[-1], out=block[:, -1])
         yield block
+
+
+def row_blocks(N: int) -> list[slice]:
+    """Cut N rows into runs that are short enough to stay in the processor's cache."""
+    return [slice(first, first + 4 * BLOCK) for first in range(0, N, 4 * BLOCK)]
+
+
+def weighted_blocks(X: Matrix, root: Vector) -> Iterator[Matrix]:
+    """Yield the rows of diag(root) X in blocks."""
+    return (X[rows] * root[rows, None] for rows in row_blocks(len(X)))
+
+
+def weighted_gram(X: Matrix, root: Vector) -> Matrix:
+    """Return X' diag(root²) X."""
+    gram = np.zeros((X.shape[1], X.shape[1]))
+    for block in weighted_blocks(X, root):
+        gram += block.T @ block
+    return gram
+
+
+def triangle(blocks: Iterable[Matrix]) -> Matrix:
+    """Return R with R'R = Z'Z, where Z stacks the blocks, by QR and so without forming Z'Z.
+
+    R is square and upper triangular, unless Z has fewer rows than columns. Then it is Z itself.
+    """
+    R = None
+    for block in blocks:
+        R = block.copy() if R is None else np.vstack([R, block])
+        if len(R) >= (width := R.shape[1]):
+            R = np.triu(lapack.dgeqrt(min(16, width), R)[0][:width])
+    return np.asarray(R)

@@ -4,15 +4,11 @@ A p-norm fit depends on the features only through the predictions that they can 
 orthonormal basis neither their units nor their correlations can slow a solver or mislead it.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy import linalg
 
-from coursekit.arrays import Matrix, Vector
-
-EPSILON = float(np.finfo(float).eps)
-BLOCK = 2048  # Rows handled at once: few enough to stay in the processor's cache.
+from coursekit.arrays import EPSILON, Matrix
+from coursekit.solvers.gram import row_blocks, triangle
 
 
 def orthonormal_basis(X: Matrix, fit_intercept: bool) -> tuple[Matrix, Matrix]:
@@ -24,7 +20,7 @@ def orthonormal_basis(X: Matrix, fit_intercept: bool) -> tuple[Matrix, Matrix]:
     N, d = X.shape
     Q = np.empty((N, d + 1), order="F")
     Q[:, 0] = float(fit_intercept)
-    for rows in _blocks(N):
+    for rows in row_blocks(N):
         Q[rows, 1:] = X[rows]
     # Dividing by a power of two is exact, and no square can overflow afterwards.
     size = np.ldexp(0.5, np.frexp(np.maximum(Q.max(axis=0), -Q.min(axis=0)))[1])
@@ -33,7 +29,7 @@ def orthonormal_basis(X: Matrix, fit_intercept: bool) -> tuple[Matrix, Matrix]:
     mean[0] = 0
     Q -= mean
     T = _whitening(Q)
-    for rows in _blocks(N):
+    for rows in row_blocks(N):
         Q[rows, : T.shape[1]] = (T.T @ Q[rows].T).T
     T[0] -= mean @ T
     T[1:] /= size[1:, None]
@@ -55,29 +51,8 @@ def _whitening(A: Matrix) -> Matrix:
             T[kept] = vectors / np.sqrt(values) / lengths[:, None]
             return T
     # The Gram matrix squares the condition number, so it cannot tell what is nearly dependent.
-    R, order = linalg.qr(weighted_triangle(A, np.ones(N)), mode="r", pivoting=True)
+    R, order = linalg.qr(triangle(A[rows] for rows in row_blocks(N)), mode="r", pivoting=True)
     rank = int((np.abs(R.diagonal()) > rounding).sum())
     T = np.zeros((d, rank))
     T[order[:rank]] = linalg.solve_triangular(R[:rank, :rank], np.eye(rank))
     return T
-
-
-def weighted_gram(Q: Matrix, h: Vector) -> Matrix:
-    """Return Q' diag(h) Q for h ≥ 0, without a second copy of Q."""
-    gram = np.zeros((Q.shape[1], Q.shape[1]))
-    for rows in _blocks(len(Q)):
-        block = Q[rows] * np.sqrt(h[rows, None])
-        gram += block.T @ block
-    return gram
-
-
-def weighted_triangle(Q: Matrix, h: Vector) -> Matrix:
-    """Return a triangular R with R'R = Q' diag(h) Q, without forming that product."""
-    R: Any = np.empty((0, Q.shape[1]))
-    for rows in _blocks(len(Q)):
-        R = np.linalg.qr(np.vstack([R, Q[rows] * np.sqrt(h[rows, None])]), mode="r")
-    return R
-
-
-def _blocks(N: int) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, N, BLOCK)]

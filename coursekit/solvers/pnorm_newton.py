@@ -6,8 +6,8 @@ which sample i counts |r_i|^(p−2) times.
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.pnorm_basis import EPSILON, weighted_gram
+from coursekit.arrays import EPSILON, Matrix, Vector
+from coursekit.solvers.gram import weighted_gram
 
 LARGEST_POWER = 1e10  # The fit is within about 1/p of its limit, and |r|^p is rounded at pε.
 FAINT = 1e-4  # A pull this far below the strongest cannot be trusted to settle a direction.
@@ -94,5 +94,5 @@ def _solve(Q: Matrix, h: Vector, gradient: Vector) -> Vector:
     counted = h > 1e-18
     if 2 * np.count_nonzero(counted) < len(h):
         Q, h = Q[counted], h[counted]
-    values, vectors = np.linalg.eigh(weighted_gram(Q, h))
+    values, vectors = np.linalg.eigh(weighted_gram(Q, np.sqrt(h)))
     return vectors @ (gradient @ vectors / np.maximum(values, 1e-14 * values[-1] + 1e-24))
