@@ -9,13 +9,14 @@ import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import blas, qr_delete, qr_insert
+from scipy.linalg import blas, lapack, qr_delete, qr_insert
 
 from coursekit.arrays import EPSILON, Matrix, Vector, as_data
 from coursekit.penalised import as_penalties, penalised_path
-from coursekit.solvers.condensed import ROUNDING, condense
+from coursekit.solvers.condensed import ROUNDING, condense, safe_cholesky
 
 TOLERANCE = 1e-8  # on the optimality conditions, as a share of the λ that zeroes every weight
+MOST_GUESSES = 20
 
 
 def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, fit_intercept: bool = True) -> Matrix:
@@ -44,12 +45,37 @@ def lam_max(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> float:
 
 def lasso_slopes(A: Matrix, z: Vector, lams: Vector) -> Matrix:
     """Return, for each λ > 0, the w that minimises ½‖Aw − z‖² + λ Σ|w_j|."""
-    slopes = _interpolate(*bends(A, z, lams.min()), lams)
+    w = by_guessing_signs(A, z, lams[0]) if len(lams) == 1 else None
+    slopes = _interpolate(*bends(A, z, lams.min()), lams) if w is None else w[None]
     # At a bend, or after a tie, an active weight may be 0 up to rounding.
     lengths = np.linalg.norm(A, axis=0)
     slopes[np.abs(slopes) * lengths <= ROUNDING * np.linalg.norm(z)] = 0
     _verify(A, z, lams, slopes, lengths)
     return slopes
+
+
+def by_guessing_signs(A: Matrix, z: Vector, lam: float) -> Vector | None:
+    """Solve for one λ without walking the path to it, or return None if the guesses do not settle.
+
+    Given the signs, the conditions are linear equations. Each solution corrects the signs, many at
+    a time, and one that needs no correction meets every condition, so it is the minimum.
+    """
+    if len(A) < A.shape[1]:
+        return None
+    gram, moments = A.T @ A, z @ A
+    if safe_cholesky(gram) is None:
+        return None
+    signs = np.sign(moments) * (np.abs(moments) > lam)
+    for _ in range(MOST_GUESSES):
+        on, w = np.flatnonzero(signs), np.zeros(len(signs))
+        if len(on):
+            w[on] = lapack.dposv(gram[on][:, on], moments[on] - lam * signs[on])[1]
+        pulls = moments - gram @ w
+        wrong_sign, too_strong = signs * w < 0, (signs == 0) & (np.abs(pulls) > lam)
+        if not (wrong_sign | too_strong).any():
+            return w
+        signs[wrong_sign], signs[too_strong] = 0, np.sign(pulls[too_strong])
+    return None
 
 
 def bends(A: Matrix, z: Vector, lowest: float) -> tuple[Vector, Matrix]:

@@ -1,6 +1,7 @@
 """Descent on a mean loss, one sample or one mini-batch at a time."""
 
 from collections.abc import Callable, Iterator
+from itertools import count
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,6 +14,7 @@ from coursekit.trace import Recorder, Trace
 
 Order = Literal["cyclic", "random", "shuffle"]
 OfData = Callable[[Matrix, Vector, Vector], Any]
+AT_ONCE = 64  # Samples whose steps are solved for together.
 
 
 def stochastic_descent(
@@ -46,11 +48,17 @@ def stochastic_descent(
     every, last = record_every or per_epoch, epochs * per_epoch
     full_loss = guarded(lambda w: loss(features, targets, w))
     full_gradient = guarded_gradient(lambda w: gradient(features, targets, w))
-    plan = batches(N, batch_size, epochs, order, np.random.default_rng(rng))
+    rate, rng = step_rule(learning_rate), np.random.default_rng(rng)
+    run: Iterator[tuple[int, Vector]]
+    if gradient is mse_gradient and batch_size == 1 and every == N and not callable(learning_rate):
+        plan = batches(N, N, epochs, order, rng)
+        run = zip(count(0, N), whole_epochs(features, targets, start, float(learning_rate), plan))
+    else:
+        plan = batches(N, batch_size, epochs, order, rng)
+        run = enumerate(updates(features, targets, start, rate, plan, gradient))
     record = Recorder(tol)
     with np.errstate(all="ignore"):  # Overflow is reported once, as the status.
-        run = updates(features, targets, start, step_rule(learning_rate), plan, gradient)
-        for k, w in enumerate(run):
+        for k, w in run:
             due = k % every == 0 or k == last or not w.dot(w) < np.inf
             if due and record.finished(k, w, full_loss(w), full_gradient(w)):
                 break
@@ -65,6 +73,28 @@ def updates(
     for k, rows in enumerate(plan):
         g = np.asarray(gradient(X[rows], y[rows], w))
         w = w - rate(k, g) * g
+        yield w
+
+
+def whole_epochs(
+    X: Matrix, y: Vector, w: Vector, alpha: float, plan: Iterator[np.ndarray]
+) -> Iterator[Vector]:
+    """Yield the starting weights, then those after each epoch of one-sample steps on squared error.
+
+    The steps are those of `updates`, found many at a time. Step j moves w by −2α r_j x_j, so the
+    residual that sample i meets is r_i = x_i'w − y_i − 2α Σ_{j<i} (x_i'x_j) r_j. That is a
+    triangular system of equations.
+    """
+    from scipy.linalg import blas  # Slow to import, and plain gradient descent has no need of it.
+
+    yield w
+    for epoch in plan:
+        for first in range(0, len(epoch), AT_ONCE):
+            rows = epoch[first : first + AT_ONCE]
+            A = X[rows]
+            overlaps = blas.dsyrk(2 * alpha, A.T, trans=1, lower=1)
+            r = blas.dtrsv(overlaps, A @ w - y[rows], lower=1, diag=1)
+            w = w - 2 * alpha * (r @ A)
         yield w
 
 

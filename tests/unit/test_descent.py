@@ -190,6 +190,20 @@ def test_incremental_descent_matches_scikit_learn():
     assert_array_equal(ours.steps, np.arange(8) * 4)
 
 
+@pytest.mark.parametrize("order", ["cyclic", "random", "shuffle"])
+@pytest.mark.parametrize(("rate", "status"), [(0.02, "max_steps"), (3.0, "diverged")])
+def test_epochs_solved_in_blocks_follow_the_single_steps(order, rate, status):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(150, 4)), rng.normal(size=150)
+    blocks, steps = (
+        ck.stochastic_descent(X, y, np.ones(4), rule, epochs=3, order=order)
+        for rule in (rate, lambda k, g: rate)
+    )
+    assert blocks.status == steps.status == status
+    assert_array_equal(blocks.steps, steps.steps)
+    assert_allclose(blocks.path, steps.path, rtol=1e-10)
+
+
 def test_a_short_last_batch_is_averaged_over_its_own_rows():
     run = ck.stochastic_descent(
         LINE, TARGETS, [0, 0], 0.1, 1, batch_size=3, order="cyclic", record_every=1

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Lasso
 
 from coursekit.datasets import load_dataset
-from coursekit.lasso import lam_max, lasso_path
+from coursekit.lasso import by_guessing_signs, lam_max, lasso_path
 from coursekit.least_squares import least_squares
 
 FEATURES = {
@@ -53,6 +53,26 @@ def test_the_optimality_conditions_hold(kind, seed, N, d, intercept):
     assert violation(X, y, lams, path) <= 1e-8 * top
     assert not path[lams.argmax(), 1:].any()
     assert np.count_nonzero(path[:, 1:], axis=1).max() <= N - intercept
+
+
+@pytest.mark.parametrize("kind", FEATURES)
+@given(st.integers(0, 9999), st.integers(2, 40), st.integers(1, 12), st.floats(-6, 0))
+def test_one_penalty_alone_gives_its_row_of_the_path(kind, seed, N, d, power):
+    rng = np.random.default_rng(seed)
+    X, y = FEATURES[kind](rng, N, d).astype(float), rng.integers(4, size=N).astype(float)
+    top = max(lam_max(X, y), 1e-3)
+    lam = top * 10**power
+    alone, path = lasso_path(X, y, [lam]), lasso_path(X, y, [lam, top])
+    assert violation(X, y, [lam], alone) <= 1e-8 * top
+    assert_allclose(X @ alone[0, 1:], X @ path[0, 1:], rtol=1e-6, atol=1e-6)
+
+
+def test_guessing_the_signs_settles_on_correlated_features():
+    rng = np.random.default_rng(0)
+    A, z = rng.normal(size=(80, 30)) + rng.normal(size=(80, 1)), rng.normal(size=80)
+    theirs = Lasso(3 / 80, fit_intercept=False, tol=1e-14, max_iter=10**5).fit(A, z).coef_
+    assert 0 < np.count_nonzero(theirs) < 30
+    assert_allclose(by_guessing_signs(A, z, 3), theirs, rtol=1e-8)
 
 
 def test_agrees_with_coordinate_descent_zeros_included():
