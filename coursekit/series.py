@@ -3,7 +3,10 @@
 import math
 import os
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +15,15 @@ import polars as pl
 from coursekit.arrays import Vector
 
 # The first block is small because it holds the header, and so takes the slower road.
-FIRST_BLOCK, BLOCK = 1 << 14, 1 << 22
+FIRST_BLOCK, BLOCK = 1 << 14, 1_500_000
+AHEAD = 2  # Blocks that are parsed at one time.
+
+#: Each line's number or null, and the lines themselves unless all are known to be in order.
+Parsed = tuple[pl.Series, pl.Series | None]
 
 # Spreadsheets and old C libraries write a failed value with a #. It must not pass for a comment.
-_FAILED = r'^"?#(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)|^[+-]?1\.#(INF|IND|QNAN|SNAN)'
+_SHEET, _C = r"#(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)", r"1\.#(INF|IND|QNAN|SNAN)"
+_FAILED = rf'^\s*("?{_SHEET}|[+-]?{_C})'
 _MISSING = re.compile(
     r"""["']?([+-]?(?i:nan(\(\w*\))?|inf|infinity|∞)|NA|<NA>|(?i:n/a|null|none)|[-?.]|")["']?"""
     rf"\s*($|[,;\t]|\s[+-]?\.?\d)|{_FAILED}"
@@ -33,15 +41,27 @@ def read_series(path: str | os.PathLike[str]) -> Vector:
     """
     parts: list[Vector] = []
     lines_read = 0
-    for block in _blocks(Path(path)):
-        numbers = _bare_numbers(block) if parts else None
-        if numbers is None:
-            numbers = _numbers_among(_lines(block, path), path, lines_read, header=not parts)
+    for numbers, lines in _parsed_blocks(Path(path)):
+        if lines is not None:
+            _check_lines(lines, numbers, path, lines_read, header=not parts)
         lines_read += len(numbers)
         parts += [chunk.to_numpy() for chunk in numbers.drop_nulls().get_chunks() if len(chunk)]
     if not parts:
         raise ValueError(f"{path} has no line that starts with a number. Put one on each line.")
     return np.concatenate(parts)
+
+
+def _parsed_blocks(path: Path) -> Iterator[Parsed]:
+    """Yield each block's numbers in order, while threads work on the next ones."""
+    blocks = _blocks(path)
+    yield from (_parse(block, path) for block in islice(blocks, 1))  # A short file needs no thread.
+    with ThreadPoolExecutor(AHEAD) as threads:
+        waiting: deque[Future[Parsed]] = deque()
+        for block in blocks:
+            waiting.append(threads.submit(_parse, block, path))
+            if len(waiting) > AHEAD:
+                yield waiting.popleft().result()
+        yield from (job.result() for job in waiting)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
@@ -51,6 +71,13 @@ def _blocks(path: Path) -> Iterator[bytes]:
         while block := file.read(size):
             yield block + file.readline()
             size = BLOCK
+
+
+def _parse(block: bytes, path: Path) -> Parsed:
+    if (numbers := _bare_numbers(block)) is not None:
+        return numbers, None
+    lines = _lines(block, path)
+    return lines.cast(pl.Float64, strict=False), lines
 
 
 def _bare_numbers(block: bytes) -> pl.Series | None:
@@ -75,22 +102,26 @@ def _lines(block: bytes, path: object) -> pl.Series:
         raise ValueError(f"{path} is not UTF-8 text. Open it and save it as UTF-8.") from None
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    lines = pl.Series([text.removesuffix("\n")]).str.split("\n")[0].str.strip_chars()
+    whole = pl.Series([text.removesuffix("\n")])
+    lines = whole.str.split("\n")[0]
     if "#" in text:
-        lines = lines.zip_with(lines.str.contains(_FAILED), lines.str.replace(r"\s*#.*", ""))
+        before = lines.str.split_exact("#", 0).struct[0]
+        failures = whole.str.contains(f"{_SHEET}|{_C}")[0]
+        lines = lines.zip_with(lines.str.contains(_FAILED), before) if failures else before
+    lines = lines.str.strip_chars()
     return lines.str.replace(r'^"\s*([^"]*[^"\s])\s*"$', "$1") if '"' in text else lines
 
 
-def _numbers_among(lines: pl.Series, path: object, lines_read: int, header: bool) -> pl.Series:
-    """Return each line's number, or null. `header` says whether no number has come before."""
+def _check_lines(
+    lines: pl.Series, numbers: pl.Series, path: object, lines_read: int, header: bool
+) -> None:
+    """Refuse a line that is neither blank nor a number, nor part of a `header` at the start."""
     start = _header_length(lines) if header else 0
-    numbers = lines.cast(pl.Float64, strict=False)
     faulty = (lines[start:] != "") & ~numbers[start:].is_finite().fill_null(False)
     if faulty.any():
         k = start + faulty.arg_true()[0]
         shown = lines[k] if len(lines[k]) <= 40 else f"{lines[k][:40]}…"
         raise ValueError(f"{path}, line {lines_read + k + 1}: {shown!r} {_cause(lines[k])}")
-    return numbers
 
 
 def _header_length(lines: pl.Series) -> int:
