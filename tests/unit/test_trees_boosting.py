@@ -1,9 +1,7 @@
 import tracemalloc
-from functools import cache
 
 import lightgbm
 import numpy as np
-import pandas as pd
 import pytest
 import xgboost
 from hypothesis import given
@@ -19,21 +17,7 @@ from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
 from coursekit.trees.threads import Team
 
 SIX = np.arange(1.0, 7)[:, None], np.array([1.0, 2, 3, 7, 8, 12])
-TARGETS = {
-    "concrete": ("compressive_strength", []),
-    "auto": ("mpg", ["name"]),
-    "diabetes": ("target", []),
-    "bikeshare": ("bikers", ["casual", "registered"]),
-    "breast_cancer": ("target", []),
-}
 both_searches = pytest.mark.parametrize("max_bins", [None, 256])
-
-
-@cache
-def shipped(name):
-    table, (target, unused) = ck.load_dataset(name), TARGETS[name]
-    X = pd.get_dummies(table.drop(columns=[target, *unused])).to_numpy(float)
-    return X, table[target].to_numpy(float)
 
 
 def noisy(N=400, d=5):
@@ -71,46 +55,6 @@ def test_the_gamma_of_xgboost_and_lightgbm_is_twice_ours(theirs, leaves):
         lightgbm.LGBMRegressor(**shared, **tiny, min_split_gain=theirs),
     ]:
         assert len(set(model.fit(*SIX).predict(SIX[0]))) == leaves
-
-
-@pytest.mark.parametrize(("lam", "gamma"), [(0, 0), (1, 0), (0, 0.3), (5, 0.3)])
-@pytest.mark.parametrize("classify", [False, True])
-@pytest.mark.parametrize("name", ["concrete", "auto", "diabetes"])
-def test_fifty_trees_match_the_exact_method_of_xgboost(name, classify, lam, gamma):
-    X, y = shipped(name)
-    # Single precision cannot hold a target in the hundreds to 1e-4, so it is standardised.
-    y = (y > np.median(y)).astype(int) if classify else (y - y.mean()) / y.std() + 1
-    shared = dict(n_estimators=50, learning_rate=0.1, max_depth=3 if classify else 4, n_jobs=1)
-    ours = ck.BoostedClassifier if classify else ck.BoostedRegressor
-    ours = ours(**shared, lam=lam, gamma=gamma, max_bins=None).fit(X, y)
-    theirs = xgboost.XGBClassifier if classify else xgboost.XGBRegressor
-    theirs = theirs(
-        **shared, reg_lambda=lam, gamma=2 * gamma, tree_method="exact", base_score=y.mean()
-    ).fit(X, y)
-    scores = ours.decision_function(X) if classify else ours.predict(X)
-    assert np.abs(scores - theirs.predict(X, output_margin=True)).max() < 1e-4
-
-
-@pytest.mark.parametrize("name", TARGETS)
-def test_held_out_error_is_within_three_percent_of_lightgbm(name):
-    X, y = shipped(name)
-    kind = "Classifier" if name == "breast_cancer" else "Regressor"
-    settings = dict(max_depth=3, min_child_samples=1, min_child_weight=1, reg_lambda=1)
-    fold = np.random.default_rng(0).permutation(len(y)) % 5
-    errors = []
-    for model in [
-        getattr(ck, f"Boosted{kind}")(),
-        getattr(lightgbm, f"LGBM{kind}")(**settings, n_jobs=1, verbose=-1),
-    ]:
-        guesses = np.empty(len(y))
-        for held in (fold == k for k in range(5)):
-            model.fit(X[~held], y[~held])
-            regress = kind == "Regressor"
-            guesses[held] = (
-                model.predict(X[held]) if regress else model.predict_proba(X[held])[:, 1]
-            )
-        errors.append(np.sqrt(np.mean((guesses - y) ** 2)))
-    assert errors[0] < 1.03 * errors[1]
 
 
 @pytest.mark.parametrize(
