@@ -34,6 +34,20 @@ def plain_epoch(X: Matrix, y: Vector) -> Vector:
     return w
 
 
+def plain_batches(X: Matrix, y: Vector, size: int) -> Vector:
+    """Make one shuffled pass in mini-batches as a student would."""
+    w, order = np.zeros(X.shape[1]), np.random.default_rng(0).permutation(len(y))
+    for first in range(0, len(y), size):
+        A, b = X[order[first : first + size]], y[order[first : first + size]]
+        w = w - 1e-3 * 2 / len(b) * (A.T @ (A @ w - b))
+    return w
+
+
+def signs_of_eigenvalues(B: Matrix) -> set[float]:
+    """Classify a matrix as a student would, with no care for symmetry, units or rounding."""
+    return set(np.sign(np.linalg.eigvalsh(B)))
+
+
 def on_data(N: int, d: int) -> Iterator[Row]:
     """Yield the rows for one size."""
     X, y = problems.regression(N, d)
@@ -49,10 +63,16 @@ def on_data(N: int, d: int) -> Iterator[Row]:
         {LOOP: lambda: plain_epoch(X, y)},
     )
     yield compare(
+        f"`stochastic_descent`, one epoch in batches of 32, {size}",
+        lambda: ck.stochastic_descent(X, y, w, 1e-3, epochs=1, batch_size=32),
+        {LOOP: lambda: plain_batches(X, y, 32)},
+        note="ours also records the loss and the gradient on all the rows",
+    )
+    yield compare(
         f"`check_gradient`, {size}",
         lambda: ck.check_gradient(f, grad, w + 1),
         {"scipy `check_grad`": lambda: optimize.check_grad(f, grad, w + 1)},
-        note="four times the evaluations, to bound its own error",
+        note="central differences take twice the evaluations, and give more digits",
     )
 
 
@@ -61,17 +81,11 @@ def rows() -> Iterator[Row]:
     for N, d in (problems.SMALL, problems.LARGE):
         yield from on_data(N, d)
     for d in (3, 500):
-        B = np.cov(problems.regression(2 * d, d)[0].T)
-        peers = {"`eigvalsh`": partial(np.linalg.eigvalsh, B)}
+        B = np.cov(problems.regression(2 * d, d)[0].T).astype(float)
+        peers = {"`eigvalsh`, no checks": partial(signs_of_eigenvalues, B)}
         yield compare(f"`definiteness`, {d} × {d}", partial(ck.definiteness, B), peers)
     a, b = sp.symbols("a b")
     f = a**3 - 3 * a * b + b**3
     solve = {"`sympy.solve`": lambda: sp.solve([f.diff(a), f.diff(b)])}
     yield compare("`stationary_points`, a cubic", lambda: ck.stationary_points(f), solve)
     yield compare("`load_dataset`, the largest", lambda: ck.load_dataset("sonic_wind"), {})
-    slope = np.array([1.0, 0.0])
-    for steps in (100_000, 1_000_000):
-        run = partial(
-            ck.gradient_descent, lambda w: w[0], lambda w: slope, slope, 1.0, max_steps=steps
-        )
-        yield compare(f"`gradient_descent`, {steps:,} steps", run, {}, note="the trace is bounded")

@@ -107,15 +107,8 @@ def _functions(N: int, d: int) -> Iterator[Row]:
             lambda: metrics.confusion_matrix(y, t >= 0),
         ),
     ]
-    calls = 200 if (N, d) == SMALL else 1  # One small call is too brief to time on its own.
     for name, ours, who, theirs in jobs:
-        job = f"{name}, {N:,} × {d}" + f", {calls} calls" * (calls > 1)
-        yield compare(job, partial(_repeat, ours, calls), {who: partial(_repeat, theirs, calls)})
-
-
-def _repeat(job: Job, calls: int) -> None:
-    for _ in range(calls):
-        job()
+        yield compare(f"{name}, {N:,} × {d}", ours, {who: theirs})
 
 
 def _solvers(N: int, d: int) -> Iterator[Row]:

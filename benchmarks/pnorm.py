@@ -8,14 +8,13 @@ from scipy.optimize import linprog, minimize
 from sklearn.linear_model import LinearRegression
 
 from benchmarks import problems
-from benchmarks.timing import Job, Row, compare
+from benchmarks.timing import Row, compare
 from coursekit.arrays import Matrix, Vector
 from coursekit.pnorm import PNormRegression
 from coursekit.pnorm_fit import fit_p_norm
 from coursekit.pnorm_loss import p_loss, pull, reweighted_step
 
 LARGE = (20_000, 20)  # Smaller than elsewhere, so that the linear programme ends in good time.
-CALLS = 100
 AGREEMENT = 1e-6  # between two sets of predictions, where the noise has a spread of 1
 
 
@@ -72,12 +71,6 @@ def plain_step(X: Matrix, y: Vector, w: Vector, p: float) -> Vector:
     return np.linalg.lstsq(root[:, None] * X, root * y)[0]
 
 
-def repeat(job: Job) -> None:
-    """Run a job that is too brief to time by itself."""
-    for _ in range(CALLS):
-        job()
-
-
 def building_blocks(label: str, X: Matrix, y: Vector) -> Iterator[Row]:
     """Race the lecture's small functions against bare numpy, which checks nothing."""
     w, note = np.zeros(X.shape[1]), "one line of numpy, and checks of the input"
@@ -85,8 +78,7 @@ def building_blocks(label: str, X: Matrix, y: Vector) -> Iterator[Row]:
         ("p_loss", lambda: p_loss(X, y, w, 1.5), lambda: np.mean(np.abs(X @ w - y) ** 1.5)),
         ("pull", lambda: pull(y, 1.5), lambda: 1.5 * np.sign(y) * np.abs(y) ** 0.5),
     ]:
-        job = f"{name}, {CALLS} calls, {label}"
-        yield compare(job, partial(repeat, ours), {"numpy": partial(repeat, bare)}, note=note)
+        yield compare(f"{name}, {label}", ours, {"numpy": bare}, note=note)
     step = {"numpy lstsq": lambda: plain_step(X, y, w, 1.5)}
     yield compare(f"reweighted_step, {label}", lambda: reweighted_step(X, y, w, 1.5), step)
 

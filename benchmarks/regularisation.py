@@ -39,6 +39,8 @@ def rows() -> Iterator[Row]:
                 targets = kind == "plain" and (N, d) != WIDE
                 yield _ridge_cv(label, X, y, 100 if targets else None)
                 yield from _lasso_cv(label, X, y, 5 if targets else None)
+        for kind in ("plain", "correlated"):
+            yield from _single_fits(f"3,000 × 500, {kind}", *regression(3000, 500, kind))
         yield from _procedures()
 
 

@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-import timeit
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,7 @@ import pandas as pd
 from scipy import stats
 
 from benchmarks import problems
-from benchmarks.timing import Job, Row, compare, peak_memory, seconds
+from benchmarks.timing import Job, Row, compare, seconds
 from coursekit import likelihood
 from coursekit.series import read_series
 from coursekit.statistics import histogram, moments
@@ -47,9 +46,9 @@ def rows() -> Iterator[Row]:
     """Yield the reader's rows, and then those of the statistics."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "series.txt"
-        yield reading(path, 500, "5 decimals")
+        yield against_loadtxt(path, 500, "5 decimals")
         for form in FORMS:
-            yield reading(path, LINES, form)
+            yield against_loadtxt(path, LINES, form)
     for label, N, d, kind in problems.cases():
         X = problems.regression(N, d, kind)[0]
         # The statistics see one long series, for which correlated columns are nothing special.
@@ -58,29 +57,40 @@ def rows() -> Iterator[Row]:
             yield from describing(v, f"{len(v):,} values" + f", {kind}" * (kind != "plain"))
         if kind in ("plain", "correlated"):
             mu, covariance = X.mean(axis=0), np.cov(X.T)
-            yield timed(
+            yield compare(
                 f"log_multivariate_gaussian, {label}",
-                X.size,
                 partial(likelihood.log_multivariate_gaussian, X, mu, covariance),
-                "scipy",
-                partial(stats.multivariate_normal.logpdf, X, mu, covariance),
+                {"scipy": partial(stats.multivariate_normal.logpdf, X, mu, covariance)},
             )
 
 
-def reading(path: Path, N: int, form: str) -> Row:
-    """Time a file of N lines against np.loadtxt. pandas checks less, and is given in the note."""
+def write(path: Path, N: int, form: str) -> None:
+    """Write a file of N lines."""
     values = np.random.default_rng(2027).normal(3, 2, min(N, 10**5))
     path.write_bytes("".join(map(FORMS[form].format, values)).encode() * (N // len(values)))
-    job, ours = f"read_series, {N:,} lines, {form}", partial(read_series, path)
-    row = compare(job, ours, {"np.loadtxt": partial(np.loadtxt, path)}, 3 if N == LINES else None)
+
+
+def reading(job: str, path: Path, peers: dict[str, Job]) -> Row:
+    """Time `read_series` on a file, and measure the growth of a process that reads it."""
+    row = compare(job, partial(read_series, path), peers)
     row.memory = int(subprocess.check_output([sys.executable, "-c", _RESIDENT, path]))
-    if N == LINES:
-        pandas = seconds(
-            partial(pd.read_csv, path, header=None, comment="#" if "#" in FORMS[form] else None)
-        )
-        row.note = (
-            f"resident size, {row.memory / (8 * N):.1f} times the array (target: at most 3); "
-            f"pandas takes {pandas / row.ours:.1f} times our time"
+    return row
+
+
+def against_loadtxt(path: Path, N: int, form: str) -> Row:
+    """Time a file of N lines against np.loadtxt. pandas checks less, and is given in the note."""
+    write(path, N, form)
+    peers: dict[str, Job] = {"np.loadtxt": partial(np.loadtxt, path)}
+    row = reading(f"read_series, {N:,} lines, {form}", path, peers)
+    if N == LINES and row.memory:
+        comment = "#" if "#" in FORMS[form] else None
+        pandas = seconds(partial(pd.read_csv, path, header=None, comment=comment))
+        row.target, row.note = (
+            3,
+            (
+                f"memory {row.memory / (8 * N):.1f} × the array; "
+                f"pandas takes {pandas / row.ours:.1f} times our time"
+            ),
         )
     return row
 
@@ -117,12 +127,4 @@ def describing(v: np.ndarray, label: str) -> Iterator[Row]:
             ),
         }
     for name, (ours, peer, theirs) in jobs.items():
-        yield timed(f"{name}, {label}", len(v), ours, peer, theirs)
-
-
-def timed(job: str, size: int, ours: Job, peer: str, theirs: Job) -> Row:
-    """Compare two jobs. Those that take microseconds are timed a hundred calls at a time."""
-    if size > 10_000:
-        return compare(job, ours, {peer: theirs})
-    mine, other = (min(timeit.repeat(f, number=100, repeat=7)) / 100 for f in (ours, theirs))
-    return Row(job, mine, peer, other, peak_memory(ours))
+        yield compare(f"{name}, {label}", ours, {peer: theirs})

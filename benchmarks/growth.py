@@ -1,0 +1,96 @@
+"""Ten times the large size: do time and memory grow as the mathematics says? It needs 4 GB."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+import coursekit as ck
+from benchmarks import problems, series
+from benchmarks.timing import Job, Row, compare
+from coursekit import plots
+from coursekit.losses import mse, mse_gradient
+
+LINEAR, SORTING = "N", "N log N"
+
+
+def grown(job: str, small: Row, large: Row, law: str = LINEAR) -> Row:
+    """Return the row of the larger run, with its growth over the smaller one."""
+    assert small.memory and large.memory
+    time, memory = large.ours / small.ours, large.memory / small.memory
+    note = f"{time:.1f} times the time and {memory:.1f} times the memory; the work grows as {law}"
+    return Row(job, large.ours, memory=large.memory, note=note)
+
+
+def tenfold(job: str, at: Callable[[int], Job], N: int, law: str = LINEAR) -> Row:
+    """Time the jobs that `at` makes for N and for 10 N."""
+    return grown(job, compare(job, at(N), {}), compare(job, at(10 * N), {}), law)
+
+
+def fits(models: list[Any], N: int, d: int, law: str = LINEAR) -> Iterator[Row]:
+    """Fit each model to the first N of 10 N rows, and then to all of them."""
+    X, y = problems.regression(10 * N, d)
+    labels = (y > 3).astype(float)
+
+    def fit(model: Any, n: int) -> Job:
+        return partial(model.fit, X[:n], (labels if is_classifier(model) else y)[:n])
+
+    for model in models:
+        yield tenfold(f"`{model}`, {10 * N:,} × {d}", partial(fit, model), N, law)
+
+
+def descents(N: int, d: int) -> Iterator[Row]:
+    """Yield the rows of the two descents."""
+    (X, y), w, size = problems.regression(10 * N, d), np.zeros(d), f"{10 * N:,} × {d}"
+
+    def batch(n: int) -> Job:
+        f, grad = partial(mse, X[:n], y[:n]), partial(mse_gradient, X[:n], y[:n])
+        return partial(ck.gradient_descent, f, grad, w, 1e-3, max_steps=5)
+
+    def stochastic(n: int) -> Job:
+        return partial(ck.stochastic_descent, X[:n], y[:n], w, 1e-3, epochs=1)
+
+    yield tenfold(f"`gradient_descent`, 5 steps, {size}", batch, N)
+    yield tenfold(f"`stochastic_descent`, one epoch, {size}", stochastic, N)
+
+
+def long_run(steps: int) -> Job:
+    """Return a descent that never ends by itself, and the drawing of its trace."""
+    slope = np.array([1.0, 0.0])
+
+    def run_and_draw() -> None:
+        run = ck.gradient_descent(lambda w: w[0], lambda w: slope, slope, 1.0, max_steps=steps)
+        fig, ax = plots.figure()
+        plots.path(ax, run.path)
+        fig.canvas.draw()
+
+    return run_and_draw
+
+
+def one_series() -> Iterator[Row]:
+    """Yield the rows of reading and describing."""
+    N = series.LINES
+    with tempfile.TemporaryDirectory() as folder:
+        path, runs = Path(folder, "series.txt"), []
+        for lines in (N, 10 * N):
+            series.write(path, lines, "5 decimals")
+            runs.append(series.reading("", path, {}))
+        yield grown(f"`read_series`, {10 * N:,} lines", runs[0], runs[1])
+    v = np.random.default_rng(2027).normal(size=10 * N)
+    yield tenfold(f"`moments`, {10 * N:,} values", lambda n: partial(ck.moments, v[:n]), N)
+
+
+def rows() -> Iterator[Row]:
+    """Yield the rows."""
+    linear = [ck.LinearRegression(), ck.Ridge(), ck.Lasso(), ck.RidgeCV(), ck.LassoCV()]
+    yield from fits([*linear, ck.LogisticRegression()], *problems.LARGE)
+    yield from descents(*problems.LARGE)
+    yield from fits([ck.PNormRegression(p) for p in (1, 1.5, 4)], 20_000, 20)
+    yield from fits([ck.BoostedRegressor(max_depth=depth) for depth in (3, 6)], 200_000, 20)
+    yield from fits([ck.TreeRegressor(), ck.BaggedRegressor(4)], 20_000, 20, SORTING)
+    yield from one_series()
+    yield tenfold("`gradient_descent` and its figure, 1,000,000 steps", long_run, 100_000)
