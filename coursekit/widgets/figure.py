@@ -24,9 +24,11 @@ _PAINTING = threading.RLock()
 REST_SECONDS = 0.3
 
 # A slider's readout is too narrow for a caption such as "0.25 = 1/L", and its type too small.
+# At the right end, the handle would touch it.
 _CSS = """<style>
 .ck-live { --jp-widgets-font-size: 15px; --jp-widgets-slider-handle-background-color: #0072b2; }
 .ck-live .widget-readout { max-width: none; min-width: 7.5em; text-align: left; }
+.ck-live .slider-container { margin-right: 18px; }
 .ck-live .widget-toggle-buttons { display: flex; align-items: center; gap: 8px; }
 .ck-alt { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .ck-live pre { color: var(--jp-error-color1, #b00020); line-height: 1.3; white-space: pre-wrap; }
