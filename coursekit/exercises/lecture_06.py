@@ -28,6 +28,7 @@ READ_MODEL = Exercise(
                     sigmoid(-1)
                 ),
                 "The score includes the intercept, $-3$.": lambda: sigmoid(4),
+                "Give a number between 0 and 1, not a percentage.": lambda: 100 * sigmoid(1),
             },
         ),
         factor=Value(np.exp(2), {"That is what the link *adds* to the logarithm of the odds.": 2}),
@@ -152,7 +153,7 @@ MARGIN_LOSS = Exercise(
         loss=Formula(
             sp.log(1 + sp.exp(-u)),
             {
-                "That grows with the margin, but a large margin is a confident *right* answer.": sp.log(
+                "That grows with the margin, but a large margin is a confident *correct* answer.": sp.log(
                     1 + sp.exp(u)
                 )
             },
@@ -243,6 +244,9 @@ PENALISED_NEWTON_STEP = Exercise(
             ),
             "Your penalty is half as strong as it should be: the derivative of λw² is 2λw.": lambda X, y, w, lam: (
                 _step_with(X, y, w, lam / 2, lam / 2)
+            ),
+            "Two things: you penalise the intercept, and the derivative of λw² is 2λw.": lambda X, y, w, lam: (
+                _step_with(X, y, w, lam / 2, lam / 2, lam / 2)
             ),
             "Your penalty is N times too weak. Divide the data's terms by N, and then add the penalty's.": lambda X, y, w, lam: (
                 _step_with(X, y, w, lam / len(y), lam / len(y))
@@ -386,8 +390,8 @@ MINIMISER_EXISTS = Exercise(
 def _is_a_good_pair(columns: Vector) -> bool | str:
     from coursekit.logistic_fit import fit_logistic
 
-    if not set(columns) <= set(range(-30, 30)):
-        return "Give the numbers of two columns, from 0 to 29."
+    if not set(columns) <= set(range(-30, 30)) or len(set(columns % 30)) < 2:
+        return "Give the numbers of two different columns, from 0 to 29."
     tumours = load_dataset("breast_cancer")
     y, features = tumours.pop("target"), tumours.to_numpy()[:, columns.astype(int)]
     w = fit_logistic(features, y)

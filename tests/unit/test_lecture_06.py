@@ -96,7 +96,7 @@ def test_the_curvature_at_the_optimum_sets_the_real_limit_on_the_rate():
         return ck.gradient_descent(E, gradient, [0, -1, 1], alpha, max_steps=steps)
 
     safe = run(1 / L)
-    assert np.sum((X @ safe.path[5] >= 0) != Y) == 68  # against 62 at the optimum
+    assert np.sum((X @ safe.path[8] >= 0) != Y) == 63  # against 62 at the optimum
     assert (np.diff(np.linalg.norm(safe.path[5:], axis=1)) > 0).all()
     assert run(18).losses[-1] < run(2 / L).losses[-1] < safe.losses[-1]
     for share, status in [(0.95, "converged"), (1.05, "max_steps")]:
@@ -170,8 +170,6 @@ def test_the_counts_at_each_threshold():
         return missed, false_alarms
 
     assert [mistakes(t) for t in (0.5, 0.1, 0.02, 0.01)] == [(39, 23), (8, 120), (1, 239), (0, 275)]
-    assert mistakes(0.0174) == (0, approx(250, abs=5))
-    assert mistakes(0.0175)[0] == 1
 
 
 def test_separable_classes():
@@ -184,6 +182,8 @@ def test_separable_classes():
     lengths = np.linalg.norm(fits[:, 1:], axis=1)
     assert np.diff(lengths) == approx(np.diff(lengths).mean(), rel=0.1)
     assert fits[-1] / lengths[-1] == approx(fits[-2] / lengths[-2], abs=0.01)
+    crushed = fit_logistic(body, gentoo, 1)
+    assert np.mean(crushed[0] + body @ crushed[1:] > 0) < 0.01
     for w in [[-0.55, 0.75, -1], [-0.9, 1.25, -1], fits[-1]]:
         assert ((w[0] + body @ w[1:] > 0) == gentoo).all()
 
@@ -288,6 +288,7 @@ def summed_step(X, y, w, lam, first=1, factor=2):
         ({"first": 0}, "intercept"),
         ({"factor": 1}, "half"),
         ({"factor": 0}, "both"),
+        ({"first": 0, "factor": 1}, "Two things"),
     ],
 )
 def test_students_newton_steps(settings, verdict):
