@@ -81,6 +81,7 @@ RIDGE_IS_INVERTIBLE = Exercise(
             {
                 "$Xv$ has $N$ entries, and each of them is $v_0$.": v0**2,
                 "Square each entry first, and then add.": N**2 * v0**2,
+                "$Q$ leaves out $v_0$, which need not be 0. What is the first column of $X$?": sp.S.Zero,
             },
         ),
         matrix=Choice(
@@ -171,6 +172,7 @@ SHRINK_BY_HAND = Exercise(
                     5 + 3 * 26 / 23,
                     -26 / 23,
                 ],
+                "$V$ and $C$ have the divisor $N$ here, not $N - 1$.": [5 + 3 * 26 / 29, -26 / 29],
                 "The slope is right. The intercept must be worked out again with it.": [
                     8.9,
                     -6.5 / 8,
@@ -230,7 +232,7 @@ def _all_at_once(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
 
 
 def _sweeps(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
-    yield np.array([[-1.0, -2], [0, 1], [1, 1]]), np.array([-3.0, 1, 2]), np.zeros(2), 1.0
+    yield np.array([[-1.0, -2], [0, 1], [1, 1]]), np.array([-3.0, 1, 2]), np.array([1.0, 0.5]), 1.0
     for rows, d, strength in [(8, 4, 1.5), (5, 5, 0.3), (6, 3, 40.0)]:
         X, y = rng.normal(size=(rows, d)), rng.normal(0, 2, rows)
         yield X - X.mean(axis=0), y - y.mean(), rng.normal(size=d).round(1), strength
@@ -282,6 +284,8 @@ SHRUNKEN_MEAN = Exercise(
             c**2 * sigma**2 / N,
             {
                 "A factor $c$ multiplies a variance by $c^2$.": c * sigma**2 / N,
+                "The noise in the next value is a term of its own. Leave it out.": (c**2 / N + 1)
+                * sigma**2,
                 "A mean of $N$ independent values varies less than one value does.": c**2
                 * sigma**2,
             },
@@ -355,6 +359,9 @@ FOLD_ERRORS = Exercise(
             ),
             "Those are summed squared errors. Take the mean within each fold.": lambda X, y, fold, fit: (
                 np.bincount(fold) * fold_errors(X, y, fold, fit)
+            ),
+            "The last fold is missing. They are numbered from 0, so there are `fold.max() + 1`.": lambda *data: (
+                fold_errors(*data)[:-1]
             ),
             "That is the mean over the folds. Return the error of each fold.": lambda *data: (
                 np.mean(fold_errors(*data))

@@ -83,14 +83,15 @@ def test_bias_variance_and_noise_add_up_to_the_measured_error():
     s = section(4)
     assert_allclose(s.bias2 + s.variance + 0.09, s.measured, rtol=0.01)
     assert s.bias2[0] < 3 * s.variance[0] / 400
+    assert s.LAMS[s.measured.argmin()] == approx(5e-4, rel=0.1)
     assert s.bias2[-1] > 50 * s.variance[-1]
     assert s.bias2[s.measured.argmin()] > 5 * s.bias2.min()
 
 
 def test_folds_reduce_the_luck_of_the_split():
     s = section(5)
-    worst = s.table["validation"].idxmax()
-    assert worst == 2 and 19 in s.five[worst - 1]
+    worst = s.table["validation"].nlargest(2).index.tolist()
+    assert worst == [2, 1] and 19 in s.five[1] and 0 in s.five[0]
     assert 9 < s.table["validation"][2] / s.table["validation"][3] < 10
 
     def lowest(cv):
@@ -218,6 +219,7 @@ def errors_by_lists(X, y, fold, fit, leak=False):
             "should be λ/2",
         ),
         ("fold_errors", errors_by_lists, lambda *data: errors_by_lists(*data, True), "has seen"),
+        ("fold_errors", errors_by_lists, lambda *data: errors_by_lists(*data)[:-1], "last fold"),
     ],
 )
 def test_students_functions(name, right, wrong, diagnosis):
