@@ -22,9 +22,10 @@ BEST_STUMP = Exercise(
             5.5,
             {
                 "That sends only two samples to the left. Work out the gain with three.": 3,
+                "The question is $x < t$, so the sample at 4 would go right. Cut midway between two values.": 4,
                 "That cut sets one sample apart. The gain also asks for many samples on each side.": 8,
             },
-            accept=lambda t: 4 < t <= 7,
+            accept=lambda t: 4 < t <= 7 or "Another cut gains more. Work out the gain of all four.",
         ),
         scores=Value(
             [3, 10.5],
@@ -178,6 +179,7 @@ POISSON_BOOSTING = Exercise(
             {
                 r"That is the derivative with respect to $\mu$. The trees add to $s$, so differentiate with respect to $s$.": 1
                 - y / sp.exp(s),
+                r"The score is $s = \log \mu$, so replace $\mu$ by $e^s$, not by $s$.": 1 - y / s,
                 "That is the loss itself. Now differentiate it.": sp.exp(s) - y * s,
             },
         ),
@@ -384,6 +386,9 @@ _GAIN_MISTAKES: dict[str, Callable[..., Any]] = {
     "Subtract the parent's term, G²/(H + λ).": lambda bins, g, h, lam: (
         histogram_gains(bins, g, h, lam) + 0.5 * g.sum() ** 2 / (h.sum() + lam)
     ),
+    "Drop the last gain: a cut after the last bin leaves nothing on the right.": lambda bins, g, h, lam: (
+        np.append(histogram_gains(bins, g, h, lam), 0)
+    ),
     "λ is missing from the denominators.": lambda bins, g, h, lam: histogram_gains(bins, g, h, 0),
     "You count the samples. H is the sum of their h.": lambda bins, g, h, lam: histogram_gains(
         bins, g, np.ones(len(h)), lam
@@ -413,10 +418,10 @@ def _within_budget(settings: Vector) -> bool | str:
 
     K, depth, eta = settings
     whole = round(K) == K and depth == round(depth)
-    if not (whole and 1 <= depth <= 9 and 1 <= K <= 512 / 2**depth and 0 < eta <= 1):
-        return (
-            "Use whole numbers of trees and levels, with 512 leaves at most in all, and 0 < η ≤ 1."
-        )
+    if not (whole and 1 <= depth <= 9 and K >= 1 and 0 < eta <= 1):
+        return "Give a whole number of trees, a whole depth from 1 to 9, and then 0 < η ≤ 1."
+    if K * 2**depth > 512:
+        return f"That needs room for {K * 2**depth:.0f} leaves, and the device has 512."
     bikes = load_dataset("bikeshare")
     X = bikes[["hr", "workingday", "temp", "hum", "windspeed", "day"]]
     hires, held = bikes["bikers"], bikes["day"] % 5 == 0

@@ -115,7 +115,7 @@ def _leaves(
             artists.append(_label(ax, place, text, PATH if k == reached else MODEL))
         else:
             dots.setdefault(int(tree.scores[k].argmax()), []).append(place)
-    size = 12 if tree.depth <= LABELLED else 7
+    size = 12 if tree.depth <= LABELLED else 7 if tree.depth <= 5 else 4.5
     for c, points in dots.items():
         artists += ax.plot(*np.transpose(points), linestyle="", markersize=size, **_look(c))
     return artists

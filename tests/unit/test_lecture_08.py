@@ -10,6 +10,7 @@ import xgboost
 from scipy.special import expit
 
 import coursekit as ck
+from coursekit.folds import deal
 from coursekit.trees.splitting import gain_curve
 
 SOURCE = Path(__file__).parents[2] / "notebooks" / "src" / "08_boosting.md"
@@ -30,7 +31,8 @@ def test_the_worked_split_and_the_first_exercise():
     assert thresholds.tolist() == [1.5, 3, 5.5, 8]
     assert gains == pytest.approx([10, 15, 33.75, 22.5])
     assert judge("best_stump", dict(threshold=7, scores=(3, 10.5), gain=33.8)).status == "correct"
-    assert judge("best_stump", dict(threshold=4)).status == "wrong"
+    assert "would go right" in judge("best_stump", dict(threshold=4)).message
+    assert "Another cut" in judge("best_stump", dict(threshold=1.5)).message
 
 
 def test_the_best_cut_in_cement():
@@ -44,7 +46,7 @@ def test_the_best_cut_in_cement():
 
 def test_deeper_penguin_trees_gain_nothing_on_held_out_birds():
     penguins = ck.load_dataset("penguins").dropna(subset="bill_length_mm")
-    X, y = penguins[["flipper_length_mm", "bill_length_mm"]], penguins["species"].factorize()[0]
+    X, y = penguins[["flipper_length_mm", "bill_length_mm"]], penguins["species"]
     errors = [ck.cross_validate(ck.TreeClassifier(d), X, y).mean() for d in range(2, 7)]
     assert all(0.05 < error["validation"] < 0.08 for error in errors)
     assert errors[-1]["train"] < 0.01
@@ -145,8 +147,9 @@ def test_a_classifier_leaf_needs_four_samples_by_default():
 
 def test_the_leaks():
     assert (BIKES["casual"] + BIKES["registered"] == BIKES["bikers"]).all()
-    ages = concrete.groupby(list(concrete.columns[:7]))["age"].transform("nunique")
-    assert np.mean(ages > 1) > 0.7
+    mix = np.unique(RECIPES[:, :7], axis=0, return_inverse=True)[1].ravel()
+    seen = [np.isin(mix[held], np.delete(mix, held)) for held in deal(len(mix), 5)]
+    assert np.mean(seen) > 0.7
 
 
 def test_the_pencil_exercises_agree_with_the_booster():
@@ -213,6 +216,7 @@ def test_answers_to_the_histogram_gains():
 
     assert judge("histogram_gains", gains_by_masks).status == "correct"
     assert "parent's term" in judge("histogram_gains", orphan).message
+    assert "Drop the last" in judge("histogram_gains", lambda *a: [*gains_by_masks(*a), 0]).message
 
 
 @pytest.mark.parametrize(
