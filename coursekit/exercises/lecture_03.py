@@ -386,6 +386,14 @@ def _small_and_good(lam: np.ndarray) -> bool | str:
     return error < 14 or f"That has a mean squared error of {error:.2f}. Lower λ."
 
 
+def _refitted(error: np.ndarray) -> bool | str:
+    if np.isclose(error, _lasso_of_cars(0, [3, 5])[1], rtol=5e-3):
+        return True
+    if error > _lasso_of_cars(4)[1]:  # The third feature leaves just above λ = 4.
+        return "That is far too large. Is the penalty still on? Fit the two columns with λ = 0."
+    return "That is not the error of the refit. Check which two features remain."
+
+
 FEW_FEATURES_OF_CARS = Exercise(
     "few_features_of_cars",
     "An investigation",
@@ -401,6 +409,7 @@ FEW_FEATURES_OF_CARS = Exercise(
                     _lasso_of_cars(0)[1]
                 ),
             },
+            accept=_refitted,
         ),
     ),
     hints=[

@@ -105,6 +105,7 @@ def test_the_ellipse_meets_the_corner():
     assert_allclose(plain - edge, 6 / 3.564, atol=5e-4)
     assert last[0] == approx(9.13 - 18.25 / 2, abs=2e-3)
     assert before[1] > 0 == after[1] and last[0] > 0 and not none.any()
+    assert abs(mse_gradient(X, y, after)[1]) < 14.25 and abs(mse_gradient(X, y, last)[1]) < 18.25
 
 
 @pytest.mark.parametrize("lam", [0.3, 2, 15, 20])
@@ -131,7 +132,7 @@ def test_the_penalty_helps_on_new_people():
     training = [np.mean(residuals(X, y, w) ** 2) for w in path]
     held_out = [np.mean(residuals(*new, w) ** 2) for w in path]
     k = np.argmin(held_out)
-    assert [held_out[0], held_out[k], lams[k], path[k, 2]] == approx([39, 22.5, 2, 3.1], abs=0.05)
+    assert [held_out[1], held_out[k], lams[k], path[k, 2]] == approx([38.5, 22.5, 2, 3.1], abs=0.05)
     assert np.count_nonzero(path[k, 3:]) == 3 and not path[-1, 1:].any()
     assert (np.diff(training) >= 0).all() and (np.diff(abs(path[:, 1:]).sum(axis=1)) <= 0).all()
     unlucky = ck.lasso_path(*people(20, 0), lams)
@@ -207,6 +208,14 @@ def test_the_investigation_of_the_cars():
 @pytest.mark.parametrize(("lam", "words"), [(1, "4 features in use"), (3, "15.09. Lower λ")])
 def test_a_wrong_strength_is_told_which_condition_it_misses(lam, words):
     assert words in judged("few_features_of_cars", dict(lam=lam)).message
+
+
+@pytest.mark.parametrize(
+    ("error", "words"), [(18.08, "still on"), (21.2, "still on"), (12, "which two")]
+)
+def test_a_wrong_refit_is_told_what_to_check(error, words):
+    result = judged("few_features_of_cars", dict(lam=2, refit=error))
+    assert result.status == "wrong" and words in result.message
 
 
 def test_a_path_that_keeps_its_column_of_intercepts_is_told_to_drop_it():
