@@ -277,6 +277,9 @@ SAMPLE_COVARIANCE = Exercise(
                 (X - X.mean()).T @ (X - X.mean()) / (len(X) - 1)
             ),
             "You treat the rows as the variables. Each row is a sample.": lambda X: np.cov(X),
+            "That product is N × N. Transpose the first factor, not the second.": lambda X: (
+                (X - X.mean(axis=0)) @ (X - X.mean(axis=0)).T / (len(X) - 1)
+            ),
         },
         noun="matrix",
     ),

@@ -46,12 +46,12 @@ def depth_given(length):
     return depth, p / p.sum(), peaks
 
 
-def test_the_conditional_has_one_tall_peak_at_37_mm_and_two_at_48():
+def test_the_conditional_has_one_tall_peak_at_37_mm_and_two_at_51():
     assert len(PENGUINS) == 342
     assert depth_given(37)[2].round().tolist() == [18]
-    depth, p, peaks = depth_given(48)
-    assert peaks.round().tolist() == [15, 18]
-    assert np.interp(depth @ p, depth, p) < np.interp(peaks, depth, p).min()
+    depth, p, peaks = depth_given(51)
+    assert peaks.round().tolist() == [16, 19]
+    assert np.interp(depth @ p, depth, p) < np.interp(peaks, depth, p).min() / 2
 
 
 def test_the_sample_variance_is_unbiased_and_the_likeliest_is_not():
@@ -185,6 +185,12 @@ def test_covariance_answers():
 
     assert verdict("sample_covariance", lambda X: scatter(X) / (len(X) - 1)).status == "correct"
     assert "divide by N." in verdict("sample_covariance", lambda X: scatter(X) / len(X)).message
+
+    def outer(X):
+        deviations = X - np.average(X, axis=0)
+        return np.inner(deviations, deviations) / (len(X) - 1)
+
+    assert "N × N" in verdict("sample_covariance", outer).message
 
 
 def test_unequal_noise_answers():
