@@ -61,7 +61,13 @@ REGRESSION_STEP = Exercise(
     "regression_step",
     "One step, and the limit",
     Steps(
-        gradient=Value([-3, -5.5], {r"That is $2X^\top r$. Divide by $N$.": [-12, -22]}),
+        gradient=Value(
+            [-3, -5.5],
+            {
+                r"That is $X^\top r$. Multiply by $2/N$.": [-6, -11],
+                r"That is $2X^\top r$. Divide by $N$.": [-12, -22],
+            },
+        ),
         step=Value([1.3, 1.55], {"You went uphill. Subtract the gradient.": [0.7, 0.45]}),
         hessian=Value(
             [[2, 2], [2, 5]], {r"That is $X^\top X$. Multiply by $2/N$.": [[4, 4], [4, 10]]}
@@ -424,7 +430,7 @@ CONCRETE_FEATURES = Exercise(
         [0.5, 1, 1, 1, 0, 1, 1, 0],
         {
             "That is the model you began with. Plot its residuals against each feature.": [1] * 8,
-            "The logarithm of age is the big gain. Now look for smaller bends in the ingredients.": [
+            "The logarithm of age reaches 0.816, just short. Look for smaller bends in the ingredients.": [
                 *[1] * 7,
                 0,
             ],

@@ -154,6 +154,7 @@ def test_training_error_falls_with_the_degree_and_held_out_error_is_least_at_two
     assert [training[0], training[-1], held_out.min()] == approx([3.8, 1.1, 4.2], abs=0.05)
     assert np.ptp(held_out[:5]) < 0.6
     assert held_out.argmin() + 1 == 2 and (held_out[7:] > 16).all()
+    assert round(held_out[-1]) == 369
 
 
 def test_dependence_and_correlation_are_different_things():
@@ -264,6 +265,7 @@ def test_other_right_answers_pass(name, answer):
         ("standardise_new_samples", lambda t, n: StandardScaler().fit_transform(n), "new samples"),
         ("standardise_new_samples", lambda t, n: (n - t.mean(0)) / t.std(0), "σ = 0"),
         ("original_weights", lambda v, mu, sigma: v / [1, *sigma], "moves the intercept"),
+        ("regression_step", dict(gradient=[-6, -11]), "Multiply by $2/N$"),
         ("concrete_features", [0] * 8, "R² = 0.803"),
         ("concrete_features", [-1] * 8, "between 0 and 3"),
     ],
