@@ -20,7 +20,10 @@ WARM_UP = Exercise(
     Function(
         mean_square,
         lambda rng: [(np.array([1.0, -2, 4]),), (rng.normal(size=5),), (rng.normal(size=8),)],
-        mistakes={"That is the square of the mean. Square first.": lambda r: np.mean(r) ** 2},
+        mistakes={
+            "That is the sum of the squares. A mean divides it by their number.": lambda r: r @ r,
+            "That is the square of the mean. Square first.": lambda r: np.mean(r) ** 2,
+        },
     ),
     hints=["`r**2` squares every entry.", "`np.mean(a)` gives the mean of an array `a`."],
     explanation="Square every entry, and then take the mean.",
@@ -37,7 +40,11 @@ CALCULUS_CHECK = Exercise(
             w**2 + sp.exp(v), {"That is the derivative with respect to $w$.": 2 * w * v}
         ),
         integral=Value(
-            1, {"You differentiated. Look for a function whose derivative is $3w^2$.": 6}
+            1,
+            {
+                "You differentiated. Look for a function whose derivative is $3w^2$.": 6,
+                "The derivative of $3w^3$ is $9w^2$. Divide by the new power.": 3,
+            },
         ),
     ),
     hints=[
@@ -51,7 +58,7 @@ MATRIX_CHECK = Exercise(
     "matrix_check",
     "Matrices",
     Steps(
-        product=Value([5, 7]),
+        product=Value([5, 7], {"Use the whole of each row, not just the diagonal entry.": [2, 6]}),
         form=Value(26, {r"That is $\|Au\|^2$. Take the dot product of $Au$ with $u$.": 74}),
         determinant=Value(3, {"The product of the other diagonal is subtracted.": 5}),
         eigenvalues=Value(
