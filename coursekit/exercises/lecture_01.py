@@ -26,7 +26,9 @@ AXIS_DERIVATIVES = Exercise(
                 "That is the difference. Divide it by $h$.": 2 * h * w1 * w2 + h**2 * w2,
             },
         ),
-        limit=Formula(2 * w1 * w2),
+        limit=Formula(
+            2 * w1 * w2, {"That is its value at $(1, 2, -1)$. Give the formula.": sp.Integer(4)}
+        ),
         slopes=Value([4, 0, 6], {"Mind the sign: $(-1)^3 = -1$.": [4, 2, 6]}),
         reason=Choice(
             "b",
@@ -354,8 +356,8 @@ PENGUIN_BOWL = Exercise(
         ),
     ),
     hints=[
-        "Differentiate the mean of $(w_1 + w_2 x_i + w_3 z_i - y_i)^2$ once for $b$, at $w = 0$, and twice for $H$.",
-        "With `columns = [np.ones(len(x)), x, z]`, entry $(j, k)$ of $H$ is `2 * np.mean(columns[j] * columns[k])`.",
+        "In section 6, $H$ holds twice the mean of each product of $1$ and $x$. Now $z$ joins them.",
+        "With `columns = [np.ones(len(x)), x, z]`, entry $(j, l)$ of $H$ is `2 * np.mean(columns[j] * columns[l])`.",
         "Entry $j$ of $b$ is `-2 * np.mean(columns[j] * y)`. The flattest direction is the first column of `np.linalg.eigh(H)[1]`.",
     ],
     explanation="""Long flippers go with long bills. So more weight on one and less on the other changes the

@@ -28,6 +28,7 @@ def test_the_steepest_direction_on_the_map_misses_the_centre():
 def test_taylor_fits_to_the_bump():
     f = 1 / (1 + w1**2)
     assert (taylor(f, [0]).subs(w1, 2), f.subs(w1, 2)) == (-3, sp.Rational(1, 5))
+    assert taylor(f, [0], 1) == 1
     assert brentq(sp.lambdify(w1, f.diff(w1, 2)), 0, 1) == pytest.approx(0.58, abs=0.005)
     for order, gain in [(1, 100), (2, 1000)]:
         far, near = ((f - taylor(f, [0.2], order)).subs(w1, 0.2 + d) for d in (0.01, 0.001))
