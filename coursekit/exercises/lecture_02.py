@@ -202,6 +202,9 @@ MSE_GRADIENT = Exercise(
             "You divide by the number of weights. The mean is over the N samples.": lambda X, y, w: (
                 2 / len(w) * X.T @ (X @ w - y)
             ),
+            "You divide by 392, the number of cars. For other data, N is `len(y)`.": lambda X, y, w: (
+                2 / 392 * X.T @ (X @ w - y)
+            ),
             "The targets are missing: a residual is a prediction less its target.": lambda X, y, w: (
                 2 / len(y) * X.T @ X @ w
             ),
@@ -416,10 +419,18 @@ def _fault(rate: float, beta: float) -> str:
         return "The learning rate must be positive, and the momentum at least 0 and below 1."
     if _attempt(rate, beta).status == "converged":
         return ""
-    L = np.linalg.eigvalsh(losses.mse_hessian(_horsepower()[0]))[-1]
+    low, *_, L = np.linalg.eigvalsh(losses.mse_hessian(_horsepower()[0]))
     if rate >= 2 * (1 + beta) / L:
         return "The run diverges: that learning rate is too large for that momentum."
-    return "The run is stable, but it needs more than 50 steps. Vary one setting at a time."
+    # Along an eigenvector the error changes by the factors z that solve z² − (1 + β − αλ)z + β = 0.
+    flat, steep = 1 + beta - rate * low, 1 + beta - rate * L
+    if max(flat**2, steep**2) < 4 * beta:  # Complex factors, of size √β whatever the rate.
+        advice = "It swings past the minimum and back, so lower the momentum."
+    elif abs(steep) > abs(flat):
+        advice = "It zig-zags across the valley, so lower the rate or raise the momentum."
+    else:
+        advice = "It creeps along the valley, so raise the momentum or the rate."
+    return f"The run is stable, but it needs more than 50 steps. {advice}"
 
 
 TUNE_DESCENT = Exercise(

@@ -8,6 +8,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.contour import QuadContourSet
 from matplotlib.lines import Line2D
+from matplotlib.patches import FancyArrowPatch
+from mpl_toolkits.mplot3d.proj3d import proj_transform
 from numpy.typing import ArrayLike
 
 from coursekit.arrays import Matrix, Objective
@@ -88,6 +90,8 @@ def point(ax: Axes, w: ArrayLike, color: str = PATH, **style: Any) -> list[Line2
 
 def arrow(ax: Axes, start: ArrayLike, step: ArrayLike, color: str = PATH, **style: Any) -> Artist:
     """Draw the vector `step` from the point `start`, to the scale of the axes."""
+    if np.size(start) == 3:
+        return ax.add_patch(_SpaceArrow(np.array([start, np.add(start, step)]), color, **style))
     look: Look = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "inches", "width": 0.03}
     return ax.quiver(*np.ravel(start), *np.ravel(step), color=color, zorder=4, **look | style)
 
@@ -115,6 +119,22 @@ def residuals(
     xs, ys = np.column_stack([x, x, gaps]), np.column_stack([y, predictions, gaps])
     look: Look = {"linewidth": 1.2, "zorder": 1}
     return ax.plot(xs.ravel(), ys.ravel(), color=color, **look | style)
+
+
+class _SpaceArrow(FancyArrowPatch):
+    """An arrow whose head is drawn on the screen: matplotlib's own is bent by unequal axes."""
+
+    def __init__(self, ends: Matrix, color: str, **style: Any) -> None:
+        look: Look = {"arrowstyle": "-|>", "mutation_scale": 16, "linewidth": 2.2, "zorder": 4}
+        super().__init__((0, 0), (0, 0), color=color, shrinkA=0, shrinkB=0, **look | style)
+        self.ends = ends
+
+    def do_3d_projection(self) -> float:
+        """Place the ends on the screen, and return the depth, as a 3D panel asks of its patches."""
+        panel: Any = self.axes
+        x, y, depth = proj_transform(*self.ends.T, panel.get_proj())
+        self.set_positions((x[0], y[0]), (x[1], y[1]))
+        return float(min(depth))
 
 
 def _thinned(length: int) -> Any:

@@ -5,6 +5,7 @@ import pytest
 import sympy as sp
 
 import coursekit as ck
+from coursekit import plots
 from coursekit.descent import line_search
 from coursekit.losses import mse, mse_gradient, mse_hessian
 from coursekit.quadratics import Quadratic
@@ -34,7 +35,8 @@ def test_the_line_converges_zigzags_and_diverges_where_predicted():
     assert round(2 / eigenvalues.sum(), 2) == 0.79
     best = np.linalg.lstsq(X, MPG)[0]
     runs = {
-        alpha: descend(X, [12, -8], alpha, max_steps=40) for alpha in (0.4, 0.5, 0.75, 0.85, 0.9)
+        alpha: descend(X, [12, -8], alpha, max_steps=40)
+        for alpha in (0.4, 0.5, 0.7, 0.75, 0.8, 0.85, 0.9)
     }
     steep = {alpha: (run.path[:5] - best) @ vectors[:, 1] for alpha, run in runs.items()}
     assert (steep[0.4][1:] * steep[0.4][:-1] > 0).all() and (
@@ -136,6 +138,9 @@ def test_the_curvatures_and_the_gaps_after_one_epoch():
         ([0.24, 0], "diverges"),
         ([0.2, 0], "stable"),
         ([0.3, 0.9], "stable"),
+        ([0.2, 0], "raise the momentum"),
+        ([0.3, 0.9], "lower the momentum"),
+        ([0.32, 0.4], "lower the rate"),
         ([0.2, 1], "below 1"),
         ([0.2], "shape"),
     ],
@@ -152,3 +157,25 @@ def test_backtracking_without_the_square_is_told_so():
         return w - alpha * g
 
     assert "squared length" in ck.exercise("backtracking").check(step).summary
+
+
+def test_shuffling_the_file_cures_incremental_descent():
+    X, order = parabola(MASS), np.random.default_rng(0).permutation(392)
+    lowest = mse(X, MPG, np.linalg.lstsq(X, MPG)[0])
+    by_year, shuffled = (
+        ck.stochastic_descent(
+            X[rows], MPG[rows], np.zeros(3), learning_rate=0.005, epochs=40, order="cyclic"
+        ).losses[-1]
+        for rows in (np.arange(392), order)
+    )
+    assert shuffled - lowest < 1 and by_year - lowest > 20
+
+
+def test_an_arrow_in_space_ends_where_a_line_between_its_ends_does():
+    fig, ax = plots.figure(three_d=0)
+    (line,) = ax.plot([2, 2.4], [1, 1.8], [4, 8])
+    arrow = plots.arrow(ax, [2, 1, 4], [0.4, 0.8, 4])
+    fig.canvas.draw()
+    outline = ax.transData.transform(arrow.get_path().vertices)
+    for end in ax.transData.transform(line.get_xydata()):
+        assert np.linalg.norm(outline - end, axis=1).min() < 10  # pixels
