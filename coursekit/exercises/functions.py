@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import re
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +15,7 @@ import numpy as np
 from coursekit.exercises.diagnoses import as_numbers, close, shown, wrong_factor, wrong_shape
 from coursekit.exercises.feedback import CORRECT, NOT_ATTEMPTED, Result, wrong
 from coursekit.exercises.gaps import has_gap, is_stub
-from coursekit.listing import source
+from coursekit.exercises.reference import pasteable
 
 Arguments = tuple[Any, ...]
 
@@ -86,6 +87,8 @@ class Function:
         numbers = as_numbers(value)
         if numbers is None:
             summary = f"Your {self.noun} should be a number or a rectangular array of numbers."
+            if any(getattr(entry, "free_symbols", None) for entry in _entries(value)):
+                summary = f"Your {self.noun} holds sympy symbols. Compute it from the arguments."
             return wrong(summary, self._example(k, {"expected": self.expected[k], "yours": value}))
         return numbers
 
@@ -97,6 +100,8 @@ class Function:
         own = [f for f in frames if f.filename == frames[0].filename]
         place = "".join(f"line {f.lineno}, in {f.name}\n    {f.line}\n" for f in own[-1:])
         summary = _OVERFLOW if isinstance(error, OverflowError) else "Your code raised an error."
+        if isinstance(error, TypeError) and re.search(r"bitwise_xor|for \^", str(error)):
+            summary = "In Python a power is written `**`, not `^`."
         return wrong(summary, f"{place}{problem}\n\n{self._example(k, {})}")
 
     def _is_right(self, actual: np.ndarray, k: int) -> bool:
@@ -152,13 +157,18 @@ class Function:
         return list(self.mistakes.items())
 
     def worked(self) -> str:
-        return source(self.reference)
+        return pasteable(self.reference)
 
 
 _OVERFLOW = (
     "Your formula breaks down on some inputs: a step overflows, divides by zero or takes the "
     "logarithm of zero. Rearrange it so that no step leaves the range of floating point."
 )
+
+
+def _entries(value: Any) -> list[Any]:
+    nested = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
+    return [entry for part in value for entry in _entries(part)] if nested else [value]
 
 
 def _call(function: Callable[..., Any], arguments: Arguments) -> tuple[Any, Arguments]:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import sympy as sp
 
+import coursekit as ck
 from coursekit import calculus
 from coursekit.arrays import Matrix, Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 
 w1, w2, w3, g1, g2, g3, c = sp.symbols("w1 w2 w3 g1 g2 g3 c", real=True)
@@ -304,7 +304,7 @@ ELLIPTIC_CONTOURS = Exercise(
 
 
 def _penguins() -> tuple[Matrix, Vector]:
-    table = load_dataset("penguins").dropna(subset=["flipper_length_mm", "body_mass_g"])
+    table = ck.load_dataset("penguins").dropna(subset=["flipper_length_mm", "body_mass_g"])
     x, z = table["flipper_length_mm"] / 10 - 20, table["bill_length_mm"] / 10 - 4.4
     return np.column_stack([np.ones(len(x)), x, z]), table["body_mass_g"].to_numpy() / 1000
 

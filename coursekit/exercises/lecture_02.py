@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+import coursekit as ck
 from coursekit import losses
 from coursekit.arrays import Matrix, Objective, Vector
-from coursekit.datasets import load_dataset
 from coursekit.descent import gradient_descent
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems
+from coursekit.losses import mse_hessian
 from coursekit.quadratics import Quadratic
 from coursekit.trace import Trace
 
@@ -394,16 +395,15 @@ LMS_EPOCH = Exercise(
 
 
 def _horsepower() -> tuple[Matrix, Vector]:
-    cars = load_dataset("auto")
+    cars = ck.load_dataset("auto")
     power = cars["horsepower"].to_numpy()
-    return np.vander((power - power.mean()) / power.std(), 3, increasing=True), cars[
-        "mpg"
-    ].to_numpy()
+    x = (power - power.mean()) / power.std()
+    return np.vander(x, 3, increasing=True), cars["mpg"].to_numpy()
 
 
 def best_settings() -> list[float]:
     X, _ = _horsepower()
-    low, *_, high = np.sqrt(np.linalg.eigvalsh(losses.mse_hessian(X)))
+    low, *_, high = np.sqrt(np.linalg.eigvalsh(mse_hessian(X)))
     return [4 / (high + low) ** 2, ((high - low) / (high + low)) ** 2]
 
 
@@ -419,7 +419,7 @@ def _fault(rate: float, beta: float) -> str:
         return "The learning rate must be positive, and the momentum at least 0 and below 1."
     if _attempt(rate, beta).status == "converged":
         return ""
-    low, *_, L = np.linalg.eigvalsh(losses.mse_hessian(_horsepower()[0]))
+    low, *_, L = np.linalg.eigvalsh(mse_hessian(_horsepower()[0]))
     if rate >= 2 * (1 + beta) / L:
         return "The run diverges: that learning rate is too large for that momentum."
     # Along an eigenvector the error changes by the factors z that solve z² − (1 + β − αλ)z + β = 0.

@@ -14,4 +14,11 @@ def called(reference: Any) -> Any:
 def body(reference: Any) -> str:
     """Return the code that works the value out, as Markdown, if it is a named function."""
     named = inspect.isfunction(reference) and reference.__name__ != "<lambda>"
-    return f"{source(reference)}\n\n" if named else ""
+    return f"{pasteable(reference)}\n\n" if named else ""
+
+
+def pasteable(function: Any) -> str:
+    """Return a function's source as a notebook can run it: after its helpers, and with no types."""
+    used = inspect.getclosurevars(function).globals
+    helpers = [f for name, f in sorted(used.items()) if name[0] == "_" and inspect.isfunction(f)]
+    return source(*helpers, function, types=False)

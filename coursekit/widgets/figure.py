@@ -26,7 +26,8 @@ REST_SECONDS = 0.3
 # A slider's readout is too narrow for a caption such as "0.25 = 1/L", and its type too small.
 # At the right end, the handle would touch it.
 _CSS = """<style>
-.ck-live { --jp-widgets-font-size: 15px; --jp-widgets-slider-handle-background-color: #0072b2; }
+.ck-live { --jp-widgets-font-size: 15px; }
+.ck-live .widget-slider .noUi-handle { background: #0072b2; border-color: #0072b2; }
 .ck-live .widget-readout { max-width: none; min-width: 7.5em; text-align: left; }
 .ck-live .slider-container { margin-right: 18px; }
 .ck-live .widget-toggle-buttons { display: flex; align-items: center; gap: 8px; }

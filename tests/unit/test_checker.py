@@ -186,6 +186,17 @@ def test_hints_come_one_at_a_time():
     assert "solution()" in exercise.hint()
 
 
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (lambda X, y, w: (X @ w - y) ^ 2, "written `**`"),
+        (lambda X, y, w: w * sp.Symbol("w1"), "sympy symbols"),
+    ],
+)
+def test_slips_of_python_are_named(answer, words):
+    assert words in GRADIENT.check(answer).message
+
+
 def test_the_solution_is_the_reference_code():
     assert "return 2 / len(y) * X.T @ residuals" in GRADIENT.solution()
 

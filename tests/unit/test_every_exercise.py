@@ -1,11 +1,13 @@
 """What must hold of every exercise. A new one is covered without being listed here."""
 
+import builtins
 import re
+import symtable
 
 import nbformat
 import pytest
 
-from coursekit.commands.lectures import shipped
+from coursekit.commands.lectures import numbered, shipped
 from coursekit.exercises.catalogue import every_exercise, lecture_numbers, of_lecture
 
 EXERCISES = list(every_exercise())
@@ -55,3 +57,20 @@ def test_the_lecture_sets_each_exercise_as_an_unattempted_stub(number):
     assert headings == [(str(k), e.title) for k, e in enumerate(listed, 1)]
     assert not [hint for e in listed for hint in e.hints if hint in text]
     assert cells[-1].source == f"ck.progress({number})"
+
+
+def outside_names(table):
+    for inner in table.get_children():
+        yield from (symbol.get_name() for symbol in inner.get_symbols() if symbol.is_global())
+        yield from outside_names(inner)
+
+
+@pytest.mark.parametrize("number", lecture_numbers())
+def test_a_solution_can_be_pasted_after_the_set_up_cell(number):
+    set_up = next(c.source for c in nbformat.read(numbered(number), 4).cells if "outputs" in c)
+    known = {*symtable.symtable(set_up, "", "exec").get_identifiers(), *dir(builtins)}
+    for exercise in of_lecture(number):
+        code, defined = "\n".join(re.findall(r"(?s)```python(.*?)```", exercise.solution())), {}
+        exec(code, defined)
+        needed = set(outside_names(symtable.symtable(code, "", "exec")))
+        assert needed - known - set(defined) == set(), exercise.name
