@@ -37,7 +37,8 @@ class Choice:
 
 
 def _plain(option: Any) -> str:
-    return re.sub(r"(?<=[a-z])-|\s", "", str(option).casefold().strip(" ()."))
+    text = re.sub(r"(?<=[a-z])-|\s", "", str(option).casefold().strip(" ()."))
+    return {"true": "yes", "false": "no"}.get(text, text)
 
 
 class Steps:

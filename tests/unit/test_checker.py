@@ -197,6 +197,11 @@ def test_slips_of_python_are_named(answer, words):
     assert words in GRADIENT.check(answer).message
 
 
+def test_true_and_false_answer_a_question_of_yes_or_no():
+    question = Choice("no", {"yes": "It is not.", "no": "Right."})
+    assert [question.judge(answer).message for answer in (True, False)] == ["It is not.", "Right."]
+
+
 def test_the_solution_is_the_reference_code():
     assert "return 2 / len(y) * X.T @ residuals" in GRADIENT.solution()
 
