@@ -12,7 +12,8 @@ from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems
 
-x, y, theta, N, T = sp.symbols("x y theta N T", positive=True)
+x, y, theta, T = sp.symbols("x y theta T", positive=True)
+N = sp.Symbol("N", positive=True, integer=True)
 Trials = Iterator[tuple[Any, ...]]
 
 NORMALISE_DENSITY = Exercise(

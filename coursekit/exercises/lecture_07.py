@@ -13,7 +13,8 @@ from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.folds import deal, hold_out
 
-N, lam, P, Q, c, mu, sigma = sp.symbols("N lambda P Q c mu sigma", positive=True)
+lam, P, Q, c, mu, sigma = sp.symbols("lambda P Q c mu sigma", positive=True)
+N = sp.Symbol("N", positive=True, integer=True)
 v0 = sp.Symbol("v_0", real=True)
 
 DIAGNOSE_THE_FIT = Exercise(

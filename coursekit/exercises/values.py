@@ -71,7 +71,8 @@ class Value:
         if expected.ndim == 0:
             return "That is not the value."
         off = np.argwhere(~np.isclose(actual, expected, rtol=self.rtol, atol=1e-9)).tolist()
-        return f"Look again at these entries, counted from 0: {', '.join(map(str, off[:8]))}."
+        places = [str(place[0] if len(place) == 1 else tuple(place)) for place in off[:8]]
+        return f"Look again at these entries, counted from 0: {', '.join(places)}."
 
     def right_answer(self) -> Any:
         return self.expected

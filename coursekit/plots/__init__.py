@@ -16,9 +16,11 @@ from coursekit.plots.style import (
 )
 from coursekit.plots.views import (
     arrow,
+    bundle,
     contours,
     curve,
     data,
+    ellipse,
     grid,
     loss_curve,
     minimum,
@@ -40,9 +42,11 @@ __all__ = [
     "THEORY",
     "THIRD",
     "arrow",
+    "bundle",
     "contours",
     "curve",
     "data",
+    "ellipse",
     "figure",
     "grid",
     "loss_curve",

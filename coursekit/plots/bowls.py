@@ -9,17 +9,13 @@ from numpy.typing import ArrayLike
 
 from coursekit.arrays import Matrix, Vector
 from coursekit.plots.style import DATA, GUIDE, MODEL, PATH, SECOND
-from coursekit.plots.views import arrow
+from coursekit.plots.views import arrow, ellipse
 
 
 def ellipses(ax: Axes, H: Matrix, centre: ArrayLike, gaps: ArrayLike, **style: Any) -> list[Line2D]:
     """Draw the contours at which a bowl with Hessian H stands `gaps` above its lowest point."""
-    curvatures, directions = np.linalg.eigh(H)
-    angle = np.append(np.linspace(0, 2 * np.pi, 120), np.nan)
-    ring = np.column_stack([np.cos(angle), np.sin(angle)]) * np.sqrt(2 / curvatures) @ directions.T
-    points = np.concatenate([np.sqrt(gap) * ring for gap in np.ravel(gaps)]) + centre
     look: dict[str, Any] = {"color": GUIDE, "linewidth": 1.1}
-    return ax.plot(*points.T, **look | style)
+    return ellipse(ax, centre, np.linalg.inv(H), np.sqrt(2 * np.ravel(gaps)), **look | style)
 
 
 def path_on_surface(ax: Any, points: Matrix, heights: ArrayLike, **style: Any) -> list[Line2D]:

@@ -1,4 +1,4 @@
-"""Views of densities: areas, histograms, covariance ellipses and noise about a model."""
+"""Views of densities: areas, histograms, margins and noise about a model."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,10 +8,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from numpy.typing import ArrayLike
 
 from coursekit.arrays import Vector
-from coursekit.plots.style import DATA, GUIDE, MODEL, PATH, figure
+from coursekit.plots.style import DATA, GUIDE, PATH, figure
 
 Density = Callable[[Any], Any]
 
@@ -27,17 +26,6 @@ def bars(ax: Axes, edges: Vector, heights: Vector, color: str = DATA, **style: A
     """Draw a histogram as one shape, which is much quicker than a rectangle a bin."""
     look: dict[str, Any] = {"step": "post", "alpha": 0.45, "linewidth": 0}
     return ax.fill_between(edges, np.append(heights, heights[-1]), color=color, **look | style)
-
-
-def ellipse(
-    ax: Axes, mu: ArrayLike, covariance: ArrayLike, radius: float, color: str = MODEL, **style: Any
-) -> list[Line2D]:
-    """Draw the points x at which (x − mu)' covariance⁻¹ (x − mu) = radius²."""
-    variances, axes = np.linalg.eigh(np.asarray(covariance))
-    angles = np.linspace(0, 2 * np.pi, 121)
-    circle = radius * np.column_stack([np.cos(angles), np.sin(angles)])
-    points = np.asarray(mu) + (circle * np.sqrt(variances.clip(0))) @ axes.T
-    return ax.plot(*points.T, color=color, **style)
 
 
 def with_margins(xlabel: str, ylabel: str) -> tuple[Figure, tuple[Axes, Axes, Axes]]:

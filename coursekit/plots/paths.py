@@ -12,15 +12,6 @@ from numpy.typing import ArrayLike
 from coursekit.plots.style import GUIDE, MODEL, PATH, THEORY
 
 
-def bundle(ax: Axes, x: ArrayLike, curves: ArrayLike, color: str, **style: Any) -> list[Line2D]:
-    """Draw each row of `curves` against x, as one line with gaps."""
-    heights = np.atleast_2d(curves)
-    xs = np.tile(np.append(x, np.nan), len(heights))
-    ys = np.column_stack([heights, np.full(len(heights), np.nan)]).ravel()
-    style.setdefault("linewidth", 1.1)
-    return ax.plot(xs, ys, color=color, **style)
-
-
 def errors(
     ax: Axes, x: ArrayLike, train: ArrayLike, validation: ArrayLike, **style: Any
 ) -> list[Line2D]:

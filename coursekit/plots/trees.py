@@ -82,14 +82,6 @@ def partition(ax: Axes, tree: "Tree") -> PolyCollection:
     return drawing
 
 
-def curves(ax: Axes, x: ArrayLike, rows: ArrayLike, color: str = MODEL, **style: Any) -> Artist:
-    """Draw each of the `rows` against x, faintly."""
-    gapped = np.pad(np.asarray(rows, dtype=float), [(0, 0), (0, 1)], constant_values=np.nan)
-    xs = np.tile(np.append(x, np.nan), len(gapped))
-    look: dict[str, Any] = {"linewidth": 0.8, "alpha": 0.55}
-    return ax.plot(xs, gapped.ravel(), color=color, **look | style)[0]
-
-
 def _layout(tree: "Tree") -> tuple[dict[int, tuple[float, int]], dict[int, int]]:
     """Return each node's (x, depth) and parent. A node stays put when others are pruned."""
     places, parents = {0: (0.5, 0)}, {}

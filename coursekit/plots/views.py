@@ -111,6 +111,33 @@ def curve(
     return ax.plot(x, _drawable(np.broadcast_to(h(x), x.shape)), color=color, **style)
 
 
+def bundle(
+    ax: Axes, x: ArrayLike, curves: ArrayLike, color: str = MODEL, **style: Any
+) -> list[Line2D]:
+    """Draw each row of `curves` against x, as one line with gaps."""
+    heights = np.atleast_2d(curves)
+    xs = np.tile(np.append(x, np.nan), len(heights))
+    ys = np.column_stack([heights, np.full(len(heights), np.nan)]).ravel()
+    look: Look = {"linewidth": 1.1}
+    return ax.plot(xs, ys, color=color, **look | style)
+
+
+def ellipse(
+    ax: Axes,
+    mu: ArrayLike,
+    covariance: ArrayLike,
+    radii: ArrayLike,
+    color: str = MODEL,
+    **style: Any,
+) -> list[Line2D]:
+    """Draw the points x at which (x − mu)' covariance⁻¹ (x − mu) = r², for one or more radii r."""
+    variances, axes = np.linalg.eigh(np.asarray(covariance))
+    angles = np.append(np.linspace(0, 2 * np.pi, 181), np.nan)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * np.sqrt(variances.clip(0)) @ axes.T
+    points = np.concatenate([radius * ring for radius in np.ravel(radii)]) + np.asarray(mu)
+    return ax.plot(*points.T, color=color, **style)
+
+
 def residuals(
     ax: Axes, x: ArrayLike, y: ArrayLike, predictions: ArrayLike, color: str = PATH, **style: Any
 ) -> list[Line2D]:

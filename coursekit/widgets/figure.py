@@ -31,6 +31,7 @@ _CSS = """<style>
 .ck-live .widget-readout { max-width: none; min-width: 7.5em; text-align: left; }
 .ck-live .slider-container { margin-right: 18px; }
 .ck-live .widget-toggle-buttons { display: flex; align-items: center; gap: 8px; }
+.ck-live .widget-toggle-button.mod-active { background: #0072b2; color: white; }
 .ck-alt { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
 .ck-live pre { color: var(--jp-error-color1, #b00020); line-height: 1.3; white-space: pre-wrap; }
 </style>"""

@@ -19,8 +19,8 @@ def test_shaded_areas_are_the_probabilities():
 
 def test_an_ellipse_is_a_contour_of_the_quadratic_form():
     covariance = np.array([[4, -1.5], [-1.5, 1]])
-    (line,) = densities.ellipse(plots.figure()[1], [3, 7], covariance, 2)
-    d = line.get_xydata() - [3, 7]
+    (line,) = plots.ellipse(plots.figure()[1], [3, 7], covariance, 2)
+    d = line.get_xydata()[:-1] - [3, 7]
     assert np.sum(d @ np.linalg.inv(covariance) * d, axis=1) == pytest.approx(4)
 
 

@@ -11,13 +11,6 @@ def test_the_diamond_has_side_root_two_times_its_norm():
     assert_allclose(np.linalg.norm(np.diff(patch.get_xy(), axis=0), axis=1), [3 * np.sqrt(2)] * 4)
 
 
-def test_the_ellipse_is_the_contour_through_the_point():
-    H, centre = np.array([[2, 1.5], [1.5, 3]]), np.array([4, 1])
-    (line,) = diamonds.ellipse(plots.figure()[1], H, centre, through=[5, 0])
-    offsets = line.get_xydata() - centre
-    assert_allclose(np.einsum("ij,jk,ik->i", offsets, H, offsets), 2)
-
-
 def test_the_octahedron_has_eight_faces():
     fig, ax = plots.figure(three_d=0)
     diamonds.octahedron(ax, 1)

@@ -6,7 +6,7 @@ from coursekit.plots import paths
 
 
 def test_a_bundle_is_one_line_with_gaps():
-    (line,) = paths.bundle(plots.figure()[1], [0, 1], [[2, 3], [4, 5]], plots.MODEL)
+    (line,) = plots.bundle(plots.figure()[1], [0, 1], [[2, 3], [4, 5]], plots.MODEL)
     assert_array_equal(line.get_ydata(), [2, 3, np.nan, 4, 5, np.nan])
 
 
