@@ -13,6 +13,13 @@ class Refusal(Exception):
     """A command cannot go on. The message gives the cause and the cure."""
 
 
+def port(text: str) -> int:
+    """Return the number of a port. Jupyter would take any, and print an address that is dead."""
+    if not 0 <= int(text) <= 65535:
+        raise argparse.ArgumentTypeError(f"there is no port {text}. The highest is 65535.")
+    return int(text)
+
+
 def parser() -> argparse.ArgumentParser:
     """Return the parser. Each subcommand is a function in the module of the same name."""
     top = argparse.ArgumentParser(prog="coursekit", description="Work through or teach the course.")
@@ -23,15 +30,14 @@ def parser() -> argparse.ArgumentParser:
     doctor = commands.add_parser("doctor", help="check that this computer is ready for class")
     for command in (update, present):
         command.add_argument("lecture", type=int, help="the lecture's number")
-    for command in (start, update):
-        command.add_argument(
-            "folder", type=Path, nargs="?", help=f"the working folder (default: {FOLDER})"
-        )
+    folder = f"the working folder (default: {FOLDER})"
+    start.add_argument("folder", type=Path, nargs="?", help=folder)
+    update.add_argument("folder", type=Path, nargs="?", help=f"{folder}, or the notebook itself")
     for command in (start, present):
         command.add_argument(
             "--no-browser", dest="browser", action="store_false", help="only print the address"
         )
-        command.add_argument("--port", type=int, default=8888, help="the first port to try")
+        command.add_argument("--port", type=port, default=8888, help="the first port to try")
     start.add_argument(
         "--no-server", dest="server", action="store_false", help="only copy the lectures"
     )
@@ -41,9 +47,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line."""
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # A file's name may be beyond a console's code page.
+    # A file's name may be beyond a console's code page.
+    if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     options = vars(parser().parse_args(arguments))
     name = options.pop("command")

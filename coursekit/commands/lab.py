@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+import zmq
 from jupyter_server.serverapp import ServerApp, list_running_servers
 from jupyterlab.labapp import LabApp
 
@@ -31,6 +32,8 @@ def serve(
     searched = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, searched))
     token, page = secrets.token_hex(24), f"/lab/tree/{quote(first)}" if first else "/lab"
+    # A kernel whose messages go unencrypted prints an alarming warning each time that it starts.
+    encryption = "auto" if zmq.has("curve") else "disabled"
     # As arguments, so that no configuration file can open the server to the network.
     server = LabApp.initialize_server(
         [
@@ -38,8 +41,10 @@ def serve(
             f"--ServerApp.ip={LOOPBACK}",
             f"--ServerApp.port={port}",
             f"--IdentityProvider.token={token}",
+            f"--MappingKernelManager.transport_encryption={encryption}",
             "--ServerApp.allow_root=True",
             "--ServerApp.log_level=ERROR",
+            "--LabApp.log_level=ERROR",
             f"--ServerApp.open_browser={browser}",
             f"--LabApp.default_url={page}",
             # Nothing may need a network.

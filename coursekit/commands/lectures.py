@@ -8,6 +8,8 @@ from nbformat import NotebookNode
 
 from coursekit.commands import Refusal
 
+ANSWER = "answer-"  # An answer cell's id is this, followed by the name of its exercise.
+
 
 def shipped() -> list[Path]:
     """Return the built lectures, in order."""

@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 from nbformat.corpus.words import generate_corpus_id
 
-from coursekit.commands.lectures import as_issued, digest
-
-ANSWER = "answer-"
+from coursekit.commands.lectures import ANSWER, as_issued, digest
 
 
 @dataclass
@@ -30,9 +28,8 @@ def merge(old: NotebookNode, fresh: NotebookNode) -> Merged:
     added: dict[str | None, list[NotebookNode]] = defaultdict(list)
     anchor, seen = None, set()
     for cell in old.cells:
-        name = (
-            cell.get("id") if cell.get("id") not in seen else None
-        )  # A pasted twin is an addition.
+        # A pasted twin is an addition.
+        name = cell.get("id") if cell.get("id") not in seen else None
         seen.add(name)
         anchor = name if name in current else anchor
         if digest(cell) in ours or not cell.source.strip():

@@ -24,13 +24,13 @@ def present(lecture: int, port: int, browser: bool) -> None:
         settings = folder / ".settings" / "jupyterlab-slideshow" / "plugin.jupyterlab-settings"
         settings.parent.mkdir(parents=True)
         settings.write_text(json.dumps({"active": True}), "utf-8")
+        style = {"static_custom_path": [str(Path(__file__).with_name("deck"))]}
         options = [
             f"--LabApp.user_settings_dir={folder / '.settings'}",
             f"--LabApp.workspaces_dir={folder / '.workspaces'}",
             "--LabApp.custom_css=True",
+            f"--ServerApp.tornado_settings={style!r}",
         ]
-        style = {"static_custom_path": [str(Path(__file__).with_name("deck"))]}
-        options.append(f"--ServerApp.tornado_settings={style!r}")
         lab.serve(folder, master.name, port, browser, options, partial(_run_ahead, master))
 
 
@@ -57,6 +57,5 @@ async def _run_ahead(master: Path, server: ServerApp) -> None:
     server.contents_manager.notary.sign(notebook)  # JupyterLab shows no widget in an unsigned file.
     nbformat.write(notebook, Path(server.root_dir, master.name))
     print("Click the title slide once. Then Space goes forward, and Shift+Space back.")
-    print(
-        "Drag a slider, or click it and use the arrow keys. This copy is discarded when you stop."
-    )
+    print("Drag a slider, or click it and use the arrow keys.")
+    print("This copy is discarded when you stop.")

@@ -102,6 +102,14 @@ def test_an_error_while_dragging_shows_and_then_clears(page, address, folder):
     close_notebook(page)
 
 
+def test_a_kernel_is_encrypted_and_so_starts_without_a_warning(page, address, folder):
+    cell = new_code_cell("print('key:', bool(get_ipython().kernel.parent.curve_secretkey))")
+    open_cells(page, address, folder, "key.ipynb", [cell])
+    run_all(page)
+    expect(page.locator(".jp-RenderedText")).to_contain_text("key: True")
+    close_notebook(page)
+
+
 def test_the_server_wants_its_token(address):
     root = re.match(r"http://127\.0\.0\.1:\d+", address)[0]
     with pytest.raises(urllib.error.HTTPError, match="403") as refusal:

@@ -11,6 +11,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from coursekit.commands import doctor, lab, main
 from coursekit.commands.lectures import fingerprint, numbered, shipped
+from coursekit.commands.slides import make_slides
 from coursekit.commands.start import refresh
 
 MASTER = numbered(2)
@@ -207,6 +208,23 @@ def test_the_master_copies_are_no_place_to_work():
 def test_an_unknown_lecture_is_refused():
     with pytest.raises(SystemExit, match="no lecture 12"):
         main(["present", "12"])
+
+
+def test_an_impossible_port_is_refused(tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        main(["start", str(tmp_path), "--no-server", "--port", "99999"])
+    assert "no port 99999" in capsys.readouterr().err
+
+
+def test_a_slide_of_printed_numbers_is_headed_by_its_section():
+    shown, skipped = (
+        new_code_cell("print(1)", outputs=[new_output("stream", text="1")], metadata={"tags": tags})
+        for tags in (["slide"], [])
+    )
+    make_slides(nbformat.v4.new_notebook(cells=[new_markdown_cell("## 1. Sums"), shown, skipped]))
+    heading, numbers = shown.outputs
+    assert (heading.data["text/markdown"], numbers.text) == ("###### 1. Sums", "1")
+    assert len(skipped.outputs) == 1
 
 
 def test_no_server_is_found_where_none_runs(tmp_path):
