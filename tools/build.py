@@ -9,7 +9,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from coursekit.commands.kernel import client
-from tools.pictures import changed_pixels
+from tools.pictures import changed_pixels, png_of
 from tools.probing import WIDGET
 from tools.source import lectures, read_source, source_of
 
@@ -38,7 +38,7 @@ def _keep_equal_pictures(new: NotebookNode, old: NotebookNode) -> None:
     stored = {cell.id: cell.get("outputs", []) for cell in old.cells}
     for cell in new.cells:
         for now, then in zip(cell.get("outputs", []), stored.get(cell.id, [])):
-            a, b = (output.get("data", {}).get("image/png") for output in (then, now))
+            a, b = png_of(then), png_of(now)
             if a and b and a != b and not changed_pixels(a, b).any():
                 now.data["image/png"] = a
 

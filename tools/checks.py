@@ -9,12 +9,12 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from tools import pictures
+from tools import ROOT, pictures
 from tools.probing import WIDGET, run, run_and_ask, widget_id
 from tools.source import read_source, source_of
 
 MOST_BYTES = 2_000_000
-DIFFERENCES = Path(__file__).parents[1] / "build" / "differences"
+DIFFERENCES = ROOT / "build" / "differences"
 _REBUILD = "Run `make notebooks`."
 
 
@@ -123,7 +123,7 @@ def _text(outputs: list[NotebookNode]) -> list[str]:
 
 
 def _pngs(outputs: list[NotebookNode]) -> list[str]:
-    return [output.data["image/png"] for output in outputs if "image/png" in output.get("data", {})]
+    return list(filter(None, map(pictures.png_of, outputs)))
 
 
 def _anchors(path: Path) -> list[str]:

@@ -7,11 +7,19 @@ from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from nbformat import NotebookNode
 from numpy.typing import NDArray
 from PIL import Image
 
+from tools import ROOT
+
 SHADE_TOLERANCE = 32  # of 255: anti-aliasing and the choice of a palette stay below it
 SHARE_TOLERANCE = 0.0002  # of the pixels: one moved marker is above it
+
+
+def png_of(output: NotebookNode) -> str:
+    """Return the picture that an output shows, in base 64, or an empty string."""
+    return output.get("data", {}).get("image/png", "")
 
 
 def decode(png: str) -> Image.Image:
@@ -43,7 +51,7 @@ def save_difference(expected: str, actual: str, stem: Path) -> None:
 
 def reason_not_to_compare() -> str:
     """Return why pictures cannot be compared here, or an empty string if they can."""
-    pins = (Path(__file__).parents[1] / "constraints.txt").read_text("utf-8")
+    pins = (ROOT / "constraints.txt").read_text("utf-8")
     pinned, installed = re.findall(r"^matplotlib==(\S+)", pins, re.MULTILINE), version("matplotlib")
     if installed in pinned:
         return ""

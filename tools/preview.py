@@ -8,11 +8,12 @@ from pathlib import Path
 import nbformat
 from PIL import Image
 
+from tools import ROOT
 from tools.build import chosen
-from tools.pictures import decode
+from tools.pictures import decode, png_of
 from tools.probing import run_and_ask, widget_id
 
-FOLDER = Path(__file__).parents[1] / "build" / "preview"
+FOLDER = ROOT / "build" / "preview"
 COLUMNS, ROWS, GAP = 2, 3, 8
 
 
@@ -21,8 +22,8 @@ def frames(lecture: Path) -> Iterator[Image.Image]:
     with tempfile.TemporaryDirectory() as folder:
         cells, _ = run_and_ask(nbformat.read(lecture, 4).cells, f"save_frames({folder!r}, True)")
         for output in (output for cell in cells for output in cell.get("outputs", [])):
-            if "image/png" in output.get("data", {}):
-                yield decode(output.data["image/png"])
+            if png := png_of(output):
+                yield decode(png)
                 yield from map(Image.open, sorted(Path(folder).glob(f"{widget_id(output)}-*")))
 
 

@@ -4,13 +4,13 @@ import copy
 import json
 import os
 import tempfile
-from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
 from coursekit.commands.kernel import client
+from tools import ROOT
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 _PROBE = "__import__('tools.probe').probe"
@@ -18,7 +18,7 @@ _PROBE = "__import__('tools.probe').probe"
 
 def run(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Run copies of `cells` in a fresh kernel and an empty folder, going on past any error."""
-    root = str(Path(__file__).parents[1])
+    root = str(ROOT)
     watch = nbformat.v4.new_code_cell(f"import sys; sys.path.append({root!r}); {_PROBE}.watch()")
     notebook = nbformat.v4.new_notebook()
     notebook.cells = [watch, *map(copy.deepcopy, cells)]

@@ -11,11 +11,12 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from coursekit.commands.lectures import fingerprint
+from coursekit.commands.lectures import ANSWER, fingerprint
+from tools import ROOT
 
-NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
+NOTEBOOKS = ROOT / "notebooks"
 LINE_LENGTH = 100
-ANSWER = re.compile(r"""^ck\.exercise\(\s*["'](\w+)["']\s*\)\.check\(""", re.MULTILINE)
+_CHECK = re.compile(r"""^ck\.exercise\(\s*["'](\w+)["']\s*\)\.check\(""", re.MULTILINE)
 # Headings, quoted statements and folded answers get cells of their own, so slides can pick them.
 _BLOCK = re.compile(r"(^#{1,3} .*$|(?:^>.*\n?)+|^<details>[\s\S]*?^</details>)", re.MULTILINE)
 _METADATA = {
@@ -68,9 +69,9 @@ def _name_cells(cells: list[NotebookNode]) -> None:
     """Name an answer after its exercise and any other cell after its text, so edits stay local."""
     seen: Counter[str] = Counter()
     for cell in cells:
-        answer = ANSWER.search(cell.source) if cell.cell_type == "code" else None
+        answer = _CHECK.search(cell.source) if cell.cell_type == "code" else None
         digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
-        name = f"answer-{answer[1]}" if answer else digest
+        name = ANSWER + answer[1] if answer else digest
         if answer and seen[name]:
             raise ValueError(f"Two cells check the exercise {answer[1]}. Keep one.")
         cell.id = f"{name}-{seen[name]}" if seen[name] else name

@@ -4,10 +4,11 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tools.site.handouts import ROOT, open_page, print_lecture
+from tools import ROOT
+from tools.site import SITE
+from tools.site.handouts import open_page, print_lecture
 from tools.source import lectures
 
-SITE = ROOT / "site"
 LECTURES = [path.stem for path in lectures()]
 RAW_TEX = """() => {
   const page = document.querySelector("article").cloneNode(true);
@@ -15,6 +16,13 @@ RAW_TEX = """() => {
   page.querySelectorAll("mjx-container, pre, code").forEach(node => node.remove());
   return [...broken, ...page.textContent.match(/.{0,30}(\\$|\\\\[a-z(\\[]).{0,30}/g) ?? []];
 }"""
+STRANDED_PUNCTUATION = """() => [...document.querySelectorAll("span.math")].filter(formula => {
+  const text = formula.nextSibling, mark = new Range();
+  if (!formula.checkVisibility() || !/^[.,;:?]/.test(text?.nodeValue ?? "")) return false;
+  mark.setStart(text, 0);
+  mark.setEnd(text, 1);
+  return mark.getBoundingClientRect().left < formula.getBoundingClientRect().right - 2;
+}).length"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -45,6 +53,13 @@ def test_a_page_is_whole_offline_and_fits_a_phone(page, name):
         assert first.read_bytes() != last.read_bytes()
 
 
+def test_no_line_starts_with_the_punctuation_of_a_formula(page):
+    open_page(page, "02_gradient_descent")
+    for width in range(550, 750, 20):
+        page.set_viewport_size({"width": width, "height": 700})
+        assert page.evaluate(STRANDED_PUNCTUATION) == 0, width
+
+
 def test_a_lecture_has_its_download_and_folded_solutions(page):
     open_page(page, "02_gradient_descent")
     download = SITE / page.locator(".ck-download a").get_attribute("href")
@@ -65,8 +80,10 @@ def test_search_works_from_a_file(page):
     expect(page.locator("#search-results")).to_contain_text("Optimisation theory")
 
 
-def test_a_handout_prints_without_the_solutions(page, tmp_path):
+def test_a_handout_prints_without_the_solutions_or_links_to_this_computer(page, tmp_path):
     print_lecture(page, "02_gradient_descent", tmp_path / "handout.pdf")
-    assert (tmp_path / "handout.pdf").read_bytes().count(b"/Type /Page\n") > 8
+    printed = (tmp_path / "handout.pdf").read_bytes()
+    assert printed.count(b"/Type /Page\n") > 8
+    assert b"file://" not in printed
     page.emulate_media(media="print")
     expect(page.locator(".ck-help:visible")).to_have_count(0)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
+from tools.site import SITE, SOURCE
 from tools.site.lecture import write_page
 from tools.site.reference import api_page, formula_sheet
 from tools.source import lectures
 
 HERE = Path(__file__).parent
-SOURCE, SITE = HERE.parents[1] / "build" / "site", HERE.parents[1] / "site"
 
 
 def main() -> int:

@@ -1,8 +1,9 @@
 """Sphinx's settings."""
 
 import re
-from pathlib import Path
 from typing import Any
+
+from tools.site import SOURCE
 
 project = html_title = "coursekit"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx-mathjax-offline"]
@@ -10,7 +11,7 @@ exclude_patterns = ["_static", ".doctrees", ".output"]
 default_role = "code"
 
 html_theme = "furo"
-html_static_path = [str(Path(__file__).parents[2] / "build" / "site" / "_static")]
+html_static_path = [str(SOURCE / "_static")]
 html_css_files = ["site.css"]
 html_js_files = ["sliders.js"]
 html_show_copyright = html_copy_source = False

@@ -4,16 +4,17 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
+from tools import ROOT
 from tools.browser import chromium
+from tools.site import SITE
 from tools.source import lectures
 
-ROOT = Path(__file__).parents[2]
 _FOOTER = '<p style="font:8px sans-serif;margin:auto"><span class="pageNumber"></span></p>'
 
 
 def open_page(page: Page, name: str) -> None:
     """Open a page of the site from its file, and wait for its formulas."""
-    page.goto((ROOT / "site" / f"{name}.html").as_uri())
+    page.goto((SITE / f"{name}.html").as_uri())
     page.evaluate(
         "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready }"
     )
@@ -23,6 +24,8 @@ def print_lecture(page: Page, name: str, pdf: Path) -> None:
     """Print a lecture with its explanations unfolded, and without its hints and solutions."""
     open_page(page, name)
     page.evaluate("document.querySelectorAll('details:not([class])').forEach(d => d.open = true)")
+    # A link to another page would lead to a folder on the computer that printed it.
+    page.evaluate("document.querySelectorAll('a.internal').forEach(a => a.removeAttribute('href'))")
     page.pdf(
         path=pdf,
         format="A4",

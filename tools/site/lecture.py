@@ -11,8 +11,9 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
+from coursekit.commands.lectures import ANSWER
 from coursekit.exercises.catalogue import exercise
-from tools.pictures import decode
+from tools.pictures import decode, png_of
 from tools.probing import run_and_ask, widget_id
 
 
@@ -28,15 +29,15 @@ def write_page(lecture: Path, folder: Path) -> None:
         for k, output in enumerate(cell.get("outputs", [])):
             if output.output_type == "error":
                 raise RuntimeError(f"{lecture.name} raised {output.ename}: {output.evalue}")
-            if "image/png" in output.get("data", {}):
+            if png_of(output):
                 figure = _figure(
                     output, pictures / f"{cell.id}-{k}", controls.get(widget_id(output))
                 )
                 output.data, output.metadata = {"text/html": figure}, {}
                 cell.metadata.tags = ["hide-input"]
-        if cell.id.startswith("answer-"):
+        if cell.id.startswith(ANSWER):
             cell.outputs = []
-            notebook.cells += [cell, new_markdown_cell(_help(cell.id.removeprefix("answer-")))]
+            notebook.cells += [cell, new_markdown_cell(_help(cell.id.removeprefix(ANSWER)))]
         elif not cell.source.startswith("ck.progress("):
             notebook.cells.append(cell)
     link = f'<a href="_static/{lecture.stem}/{lecture.name}" download>Download this notebook</a>'
@@ -45,7 +46,7 @@ def write_page(lecture: Path, folder: Path) -> None:
 
 
 def _figure(output: NotebookNode, stem: Path, controls: list[dict[str, Any]] | None) -> str:
-    png, address = output.data["image/png"], f"_static/{stem.parent.name}/{stem.name}"
+    png, address = png_of(output), f"_static/{stem.parent.name}/{stem.name}"
     stem.with_suffix(".png").write_bytes(base64.b64decode(png))
     width, height = (side // 2 for side in decode(png).size)
     alt = escape(output.data["text/plain"])
