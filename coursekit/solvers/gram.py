@@ -11,9 +11,11 @@ import numpy as np
 from scipy.linalg import lapack
 
 from coursekit.arrays import Matrix, Vector
+from coursekit.solvers.threads import WORK_PER_THREAD, Team
 
 BLOCK = 512  # Rows. A block stays in the processor's cache between its subtraction and its use.
 ONE_THREAD = 350_000  # Multiplications. OpenBLAS shares a larger product among its threads.
+MOST_THREADS = 4  # Between products each thread needs the interpreter, which serves one at a time.
 
 
 class Gram(NamedTuple):
@@ -48,15 +50,22 @@ def centred_gram(X: Matrix, y: Vector, fit_intercept: bool = True) -> Gram:
 def shifted_products(X: Matrix, y: Vector, shift: Vector) -> Matrix:
     """Return Z'Z for the matrix Z whose rows `shifted_blocks` yields."""
     width = X.shape[1] + 2
-    # Threads that share a narrow product can spend longer exchanging it than computing it, so
-    # such a product is cut into pieces that BLAS leaves to one thread.
-    rows = ONE_THREAD // width**2 if width <= 80 else BLOCK
-    products = np.zeros((width, width))
-    for block in shifted_blocks(X, y, shift):
-        for first in range(0, len(block), rows):
-            piece = block[first : first + rows]
-            products += piece.T @ piece
-    return products
+    # BLAS's threads can spend longer exchanging a narrow product than computing it. So such a
+    # product is cut into pieces that BLAS leaves to one thread, and ours share out the rows.
+    narrow = width <= 80
+    rows = ONE_THREAD // width**2 if narrow else BLOCK
+
+    @np.errstate(all="ignore")  # The callers look for overflow in the result.
+    def total(share: slice) -> Matrix:
+        products = np.zeros((width, width))
+        for block in shifted_blocks(X[share], y[share], shift):
+            for first in range(0, len(block), rows):
+                piece = block[first : first + rows]
+                products += piece.T @ piece
+        return products
+
+    with Team(None, work=min(X.size, MOST_THREADS * WORK_PER_THREAD) if narrow else 0) as team:
+        return np.sum(team.map(total, team.shares(len(X))), axis=0)
 
 
 def rough_mean(X: Matrix, y: Vector) -> Vector:

@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from coursekit.arrays import Matrix, Vector
 from coursekit.estimator import classification_data, new_features, regression_data
+from coursekit.solvers.threads import Team
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.lone import fit_tree
 from coursekit.trees.settings import check_scale, check_settings, generator
 from coursekit.trees.splitting import sort_features
-from coursekit.trees.threads import Team
 from coursekit.trees.tree import Forest, Tree, importances
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coursekit.arrays import Matrix, Vector
+from coursekit.solvers.threads import Team
 from coursekit.trees.kernels import kernel
-from coursekit.trees.threads import Team
 
 MOST_BINS = 256  # A bin's number fits in one byte.
 

@@ -11,12 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from coursekit.arrays import Matrix, Vector, as_vector
 from coursekit.estimator import classification_data, new_features, regression_data
 from coursekit.logistic import class_probabilities, likeliest_class
+from coursekit.solvers.threads import Team
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
 from coursekit.trees.rounds import Grower, boost
 from coursekit.trees.settings import check_scale, check_settings, generator
-from coursekit.trees.threads import Team
 from coursekit.trees.tree import Forest, Tree, importances
 
 Validation = tuple[ArrayLike, ArrayLike] | None

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coursekit.arrays import Matrix, Vector
+from coursekit.solvers.threads import Team
 from coursekit.trees.binning import Binned
 from coursekit.trees.growing import Level, Rules, add_leaf_scores, make_leaf, most_nodes, partition
 from coursekit.trees.kernels import add_pair, kernel, summing_kernel
 from coursekit.trees.splitting import CLEARLY, between, gain
-from coursekit.trees.threads import Team
 from coursekit.trees.tree import NODE, Tree
 
 LEVEL_BYTES = 1_500_000  # A wider level is searched in parts, to bound the memory of deep trees.

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coursekit.arrays import Matrix, Vector
+from coursekit.solvers.threads import Team
 from coursekit.trees.binning import bin_features
 from coursekit.trees.growing import Rules, grow
 from coursekit.trees.histograms import HistogramSearch, magnitude, round_for_sums
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import Loss
 from coursekit.trees.splitting import ExactSearch, sort_features
-from coursekit.trees.threads import Team
 from coursekit.trees.tree import Tree
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coursekit.arrays import Matrix, Vector, as_matrix
+from coursekit.solvers.threads import Team
 from coursekit.trees.kernels import frozen
 from coursekit.trees.predicting import add_large_trees, add_small_trees, find_leaves
-from coursekit.trees.threads import Team
 
 #: A row goes to node `left` if its `feature` is below `threshold`, and otherwise to `left` + 1.
 #: A leaf is its own `left`, with an infinite threshold. `gain` is that of the split, before γ is

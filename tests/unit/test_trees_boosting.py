@@ -11,10 +11,10 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 import coursekit as ck
+from coursekit.solvers.threads import Team
 from coursekit.trees import histograms
 from coursekit.trees.binning import bin_features
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
-from coursekit.trees.threads import Team
 
 SIX = np.arange(1.0, 7)[:, None], np.array([1.0, 2, 3, 7, 8, 12])
 both_searches = pytest.mark.parametrize("max_bins", [None, 256])

@@ -18,7 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
-from coursekit.trees import threads, warm
+from coursekit.solvers import threads
+from coursekit.trees import warm
 
 MODELS = [
     ck.TreeRegressor(),

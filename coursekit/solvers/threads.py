@@ -1,4 +1,4 @@
-"""Sharing a job between threads, which run side by side while they are inside a kernel."""
+"""Sharing a job between threads, which run side by side while they are inside compiled code."""
 
 import os
 from collections.abc import Callable, Sequence
