@@ -54,6 +54,10 @@ def test_the_exact_step_gains_less_than_two_and_momentum_more(kappa):
         for rate, beta in [(1 / kappa, 0), (line_search(f.H), 0), (1 / kappa, 0.6)]
     )
     assert 1.8 < fixed / exact < 2 < fixed / heavy
+    if kappa == 10:
+        assert (fixed, exact, heavy) == (110, 60, 44)
+    if kappa == 50:
+        assert np.divide([fixed, exact, heavy], [110, 60, 44]).round().tolist() == [5, 5, 5]
 
 
 def test_the_race_between_the_three_kinds_of_descent():

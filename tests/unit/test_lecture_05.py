@@ -102,7 +102,7 @@ def test_a_middling_batch_ends_closest_to_the_minimum():
         assert still_on_its_way == (m > 28)
         if m == 1:
             assert gap[:100].min() < cloud[1]
-    assert min(final, key=final.get) in (14, 28)
+    assert min(final, key=final.get) == 28
     assert cloud[1] > cloud[2] > cloud[4] > cloud[7] > cloud[14]
 
 

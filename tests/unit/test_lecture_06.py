@@ -172,6 +172,14 @@ def test_the_counts_at_each_threshold():
     assert [mistakes(t) for t in (0.5, 0.1, 0.02, 0.01)] == [(39, 23), (8, 120), (1, 239), (0, 275)]
 
 
+def test_many_chinstraps_are_claimed_by_no_model():
+    birds = ck.load_dataset("penguins").dropna(subset="bill_length_mm")
+    bills, species = birds[["bill_length_mm", "bill_depth_mm"]].to_numpy(), birds["species"]
+    W = np.array([fit_logistic(bills, species == name) for name in species.unique()])
+    unclaimed = (W[:, 0] + bills @ W[:, 1:].T < 0).all(axis=1)
+    assert unclaimed[species == "Chinstrap"].mean() > 1 / 3
+
+
 def test_separable_classes():
     losses = [logistic.cross_entropy([-w, w], [0, 1]) for w in (1, 10, 100)]
     assert [f"{loss:.2g}" for loss in losses] == ["0.31", "4.5e-05", "3.7e-44"]

@@ -92,6 +92,7 @@ def test_folds_reduce_the_luck_of_the_split():
     s = section(5)
     worst = s.table["validation"].nlargest(2).index.tolist()
     assert worst == [2, 1] and 19 in s.five[1] and 0 in s.five[0]
+    assert np.abs(s.y - s.truth(s.x)).argmax() in s.five[1]
     assert 9 < s.table["validation"][2] / s.table["validation"][3] < 10
 
     def lowest(cv):

@@ -50,6 +50,7 @@ def test_deeper_penguin_trees_gain_nothing_on_held_out_birds():
     errors = [ck.cross_validate(ck.TreeClassifier(d), X, y).mean() for d in range(2, 7)]
     assert all(0.05 < error["validation"] < 0.08 for error in errors)
     assert errors[-1]["train"] < 0.01
+    assert [ck.TreeClassifier(d).fit(X, y).tree_.n_leaves for d in (2, 6)] == [4, 24]
     assert len(X[::4]) == 86
 
 
@@ -95,6 +96,11 @@ def test_boosting_wins_four_folds_and_bagging_the_fifth():
     errors = names["errors"]
     winners = [min(errors, key=lambda name: errors[name][k]) for k in range(5)]
     assert sorted(winners) == ["bagged trees"] + ["boosted trees"] * 4
+    plain, log_age, _, tree, _, boosted = np.mean(list(errors.values()), axis=1)
+    assert [plain, boosted] == pytest.approx([10.5, 5.5], abs=0.05)
+    assert log_age < min(tree, (plain + boosted) / 2)
+    leaky = ck.cross_validate(names["boosters"][0], RECIPES, STRENGTH)["validation"].mean()
+    assert round(leaky**0.5) == 4
 
 
 def test_trees_on_young_concrete_are_flat_from_three_weeks():
@@ -137,6 +143,16 @@ def test_xgboost_reports_twice_the_gain_and_agrees_to_six_digits():
     ).set_params(base_score=STRENGTH.mean())
     ours, theirs = (model.fit(RECIPES, STRENGTH).predict(RECIPES) for model in (ours, theirs))
     assert ours == pytest.approx(theirs, rel=5e-6)
+
+
+@pytest.mark.parametrize(("method", "leaves"), [("exact", 3), ("hist", 1), (None, 1)])
+def test_only_the_exact_search_of_xgboost_prunes_afterwards(method, leaves):
+    # The root gains 3 and a split below it 10, against a γ of 5.
+    corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    y = [-math.sqrt(10), math.sqrt(10), math.sqrt(6) + 1, math.sqrt(6) - 1]
+    model = xgboost.XGBRegressor(n_estimators=1, reg_lambda=0, gamma=2 * 5, tree_method=method)
+    model.set_params(n_jobs=1).fit(corners, y)
+    assert model.get_booster().get_dump()[0].count("leaf") == leaves
 
 
 def test_a_classifier_leaf_needs_four_samples_by_default():
