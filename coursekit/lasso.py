@@ -9,7 +9,7 @@ import warnings
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import blas, lapack, qr_delete, qr_insert
+from scipy.linalg import blas, qr_delete, qr_insert
 
 from coursekit.arrays import EPSILON, Matrix, Vector, as_data
 from coursekit.penalised import as_penalties, penalised_path
@@ -68,8 +68,7 @@ def by_guessing_signs(A: Matrix, z: Vector, lam: float) -> Vector | None:
     signs = np.sign(moments) * (np.abs(moments) > lam)
     for _ in range(MOST_GUESSES):
         on, w = np.flatnonzero(signs), np.zeros(len(signs))
-        if len(on):
-            w[on] = lapack.dposv(gram[on][:, on], moments[on] - lam * signs[on])[1]
+        w[on] = np.linalg.solve(gram[on][:, on], moments[on] - lam * signs[on])
         pulls = moments - gram @ w
         wrong_sign, too_strong = signs * w < 0, (signs == 0) & (np.abs(pulls) > lam)
         if not (wrong_sign | too_strong).any():

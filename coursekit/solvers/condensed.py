@@ -81,7 +81,8 @@ def with_intercepts(slopes: Matrix, means: Vector) -> Matrix:
 
 def safe_cholesky(gram: Matrix) -> Matrix | None:
     """Return the Cholesky factor of Z'Z, or None if too few of its digits would be right."""
-    R, failed = lapack.dpotrf(gram)
-    if failed or not lapack.dtrcon(R / np.sqrt(gram.diagonal()))[0] > 1 / WELL_CONDITIONED:
+    try:  # numpy formed the product, and scipy's own threads would have to compete with numpy's.
+        R = np.asarray(np.linalg.cholesky(gram).T, dtype=float)
+    except np.linalg.LinAlgError:
         return None
-    return R
+    return R if lapack.dtrcon(R / np.sqrt(gram.diagonal()))[0] > 1 / WELL_CONDITIONED else None
