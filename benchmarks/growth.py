@@ -2,16 +2,18 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.tree import DecisionTreeRegressor
 
 import coursekit as ck
-from benchmarks import problems, series
-from benchmarks.timing import Job, Row, compare
+from benchmarks import problems, series, trees
+from benchmarks.timing import Job, Row, compare, seconds
 from coursekit import plots
 from coursekit.losses import mse, mse_gradient
 
@@ -41,6 +43,14 @@ def fits(models: list[Any], N: int, d: int, law: str = LINEAR) -> Iterator[Row]:
 
     for model in models:
         yield tenfold(f"`{model}`, {10 * N:,} × {d}", partial(fit, model), N, law)
+
+
+def beside_a_peer(model: Any, peer: Any, N: int, law: str) -> Row:
+    """Give a peer's growth too, since trees slow down once the data outgrow the cache."""
+    (row,), (X, y) = fits([model], N, 20, law), problems.regression(10 * N, 20)
+    small, large = (seconds(partial(peer.fit, X[:n], y[:n])) for n in (N, 10 * N))
+    note = f"{row.note}; the peer's time grows {large / small:.1f} times"
+    return replace(row, peer=type(peer).__name__, theirs=large, note=note)
 
 
 def descents(N: int, d: int) -> Iterator[Row]:
@@ -90,7 +100,10 @@ def rows() -> Iterator[Row]:
     yield from fits([*linear, ck.LogisticRegression()], *problems.LARGE)
     yield from descents(*problems.LARGE)
     yield from fits([ck.PNormRegression(p) for p in (1, 1.5, 4)], 20_000, 20)
-    yield from fits([ck.BoostedRegressor(max_depth=depth) for depth in (3, 6)], 200_000, 20)
-    yield from fits([ck.TreeRegressor(), ck.BaggedRegressor(4)], 20_000, 20, SORTING)
+    for depth in (3, 6):
+        peer = trees.boosters(depth, classify=False)["HistGradientBoosting"]
+        yield beside_a_peer(ck.BoostedRegressor(max_depth=depth), peer, 200_000, LINEAR)
+    yield beside_a_peer(ck.TreeRegressor(), DecisionTreeRegressor(), 20_000, SORTING)
+    yield from fits([ck.BaggedRegressor(4)], 20_000, 20, SORTING)
     yield from one_series()
     yield tenfold("`gradient_descent` and its figure, 1,000,000 steps", long_run, 100_000)
