@@ -24,12 +24,17 @@ def all_finite(array: NDArray[np.float64]) -> bool:
     return np.count_nonzero(np.isfinite(array)) == array.size
 
 
-def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
-    """Return `values` as finite floats, so that integers cannot wrap round nor NaN spread."""
+def as_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Return `values` as floats, so that integers cannot wrap round."""
     try:
-        array = np.asarray(values, dtype=float)
+        return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold numbers only, in rows of one length: {error}") from None
+
+
+def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    """Return `values` as finite floats, so that NaN cannot spread."""
+    array = as_array(values, name)
     if not all_finite(array):
         index = np.unravel_index(np.isfinite(array).argmin(), array.shape)
         place = f"{name}[{', '.join(map(str, index))}]" if index else name

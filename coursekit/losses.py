@@ -6,7 +6,7 @@ X is the design matrix: one row a sample, with a column of ones if the model has
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, all_finite, as_matrix, as_targets, as_vector
+from coursekit.arrays import Matrix, Vector, all_finite, as_array, as_matrix, as_targets, as_vector
 
 
 def mse(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:
@@ -43,7 +43,7 @@ def residuals(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
 
 def predictions(X: ArrayLike, w: ArrayLike) -> Vector:
     """Return Xw."""
-    X, w = np.asarray(X, dtype=float), np.asarray(w, dtype=float)
+    X, w = as_array(X, "X"), as_array(w, "w")
     # This runs at every step of a descent. Any NaN in X or w reaches the product, so arrays of the
     # right shapes are searched only when that is not finite.
     if X.size and w.ndim == 1 and X.shape[1:] == w.shape and all_finite(product := X.dot(w)):

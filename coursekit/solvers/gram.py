@@ -5,6 +5,7 @@ stamp. So the rows are moved close to their mean first, a block at a time.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -55,17 +56,17 @@ def shifted_products(X: Matrix, y: Vector, shift: Vector) -> Matrix:
     narrow = width <= 80
     rows = ONE_THREAD // width**2 if narrow else BLOCK
 
-    @np.errstate(all="ignore")  # The callers look for overflow in the result.
     def total(share: slice) -> Matrix:
         products = np.zeros((width, width))
-        for block in shifted_blocks(X[share], y[share], shift):
-            for first in range(0, len(block), rows):
-                piece = block[first : first + rows]
-                products += piece.T @ piece
+        with np.errstate(all="ignore"):  # The callers look for overflow in the result.
+            for block in shifted_blocks(X[share], y[share], shift):
+                for first in range(0, len(block), rows):
+                    piece = block[first : first + rows]
+                    products += piece.T @ piece
         return products
 
     with Team(None, work=min(X.size, MOST_THREADS * WORK_PER_THREAD) if narrow else 0) as team:
-        return np.sum(team.map(total, team.shares(len(X))), axis=0)
+        return reduce(np.add, team.map(total, team.shares(len(X))))
 
 
 def rough_mean(X: Matrix, y: Vector) -> Vector:

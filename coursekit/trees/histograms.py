@@ -15,11 +15,12 @@ from coursekit.arrays import Matrix, Vector
 from coursekit.solvers.threads import Team
 from coursekit.trees.binning import Binned
 from coursekit.trees.growing import Level, Rules, add_leaf_scores, make_leaf, most_nodes, partition
-from coursekit.trees.kernels import add_pair, kernel, summing_kernel
+from coursekit.trees.kernels import add_pair, fetch, kernel, summing_kernel
 from coursekit.trees.splitting import CLEARLY, between, gain
 from coursekit.trees.tree import NODE, Tree
 
 LEVEL_BYTES = 1_500_000  # A wider level is searched in parts, to bound the memory of deep trees.
+AHEAD = 16  # Rows that lie far apart in memory are fetched this many, a multiple of 4, early.
 
 
 @summing_kernel
@@ -50,11 +51,17 @@ def build_histogram(rows: NDArray, bins: NDArray, g: Vector, h: Vector, sums: ND
     """Set sums[j, b] to (G, H) of the rows whose feature j falls in bin b or an earlier one."""
     sums.ravel()[:] = 0.0
     d, width, odd = len(sums), sums.shape[1], len(rows) % 4
+    scattered = len(rows) > 0 and rows[-1] - rows[0] > 2 * len(rows)
     for i in rows[:odd]:
         for j in range(d):
             add_pair(sums, j * width + bins[i, j], g[i], h[i])
     for k in range(odd, len(rows), 4):  # The same, four rows at a time, which is a third quicker.
         p, q, r, s = rows[k], rows[k + 1], rows[k + 2], rows[k + 3]
+        if scattered and k + AHEAD < len(rows):
+            for later in range(k + AHEAD, k + AHEAD + 4):
+                fetch(bins, rows[later] * d)
+                fetch(g, rows[later])
+                fetch(h, rows[later])
         g_p, h_p, g_q, h_q, g_r, h_r, g_s, h_s = g[p], h[p], g[q], h[q], g[r], h[r], g[s], h[s]
         for j in range(d):
             add_pair(sums, j * width + bins[p, j], g_p, h_p)

@@ -6,6 +6,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import ArrayLike
 
@@ -56,3 +57,20 @@ def _add_pair(_context: Any, array: Any, index: Any, first: Any, second: Any) ->
 
 
 add_pair: Any = intrinsic(_add_pair)
+
+
+def _fetch(_context: Any, array: Any, index: Any) -> Any:
+    """In a kernel, ask for `array.flat[index]` to be brought into the cache, and do not wait."""
+
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        place = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        for_reading, keep_near, as_data = (cgutils.int32_t(n) for n in (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [place.type], kind)
+        builder.call(prefetch, [place, for_reading, keep_near, as_data])
+
+    return numba.void(array, numba.intp), emit
+
+
+fetch: Any = intrinsic(_fetch)
