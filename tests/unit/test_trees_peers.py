@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import xgboost
 from scipy.special import expit
+from sklearn.model_selection import RepeatedKFold, cross_val_score
 
 import coursekit as ck
 
@@ -102,3 +103,23 @@ def test_held_out_error_is_within_three_percent_of_lightgbm(name, depth):
             )
         errors.append(np.sqrt(np.mean((guesses - y) ** 2)))
     assert errors[0] < 1.03 * errors[1]
+
+
+def penguin_sexes():
+    table = ck.load_dataset("penguins").dropna()
+    return pd.get_dummies(table.drop(columns="sex")).to_numpy(float), table["sex"] == "male"
+
+
+@pytest.mark.parametrize("data", [penguin_sexes, lambda: shipped("breast_cancer")])
+def test_the_default_classifiers_error_rate_is_within_three_percent_of_lightgbm(data):
+    # On so few rows one shuffle moves the ratio by several per cent, hence the thirty.
+    folds = RepeatedKFold(n_splits=5, n_repeats=30, random_state=0)
+    settings = dict(max_depth=3, min_child_samples=1, min_child_weight=1, reg_lambda=1)
+    ours, theirs = (
+        1 - cross_val_score(model, *data(), cv=folds).mean()
+        for model in [
+            ck.BoostedClassifier(),
+            lightgbm.LGBMClassifier(**settings, n_jobs=1, verbose=-1),
+        ]
+    )
+    assert ours < 1.03 * theirs
