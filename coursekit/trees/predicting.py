@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from coursekit.arrays import Matrix
 from coursekit.trees.kernels import kernel
 
-BLOCK = 128  # Rows that descend together: few enough to stay in the fastest cache.
+BLOCK = 256  # Rows that descend together: few enough for the cache, and enough to repay a visit.
 Question = tuple[int, int, float]  # A node's left child, feature and threshold.
 
 
