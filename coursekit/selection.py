@@ -89,8 +89,7 @@ class Search:
     notes: list[str]
 
     def __repr__(self) -> str:
-        with pd.option_context("display.precision", 4):
-            table = self.table.to_string(index=False, max_rows=60)
+        table = self.table.to_string(index=False, float_format="{:.4g}".format, max_rows=60)
         return "\n".join([table, f"Best: {self.best}", *self.notes])
 
 

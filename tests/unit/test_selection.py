@@ -76,6 +76,12 @@ def test_nine_candidates_cost_45_fits_and_an_edge_is_pointed_out():
     assert len(found.notes) == 1 and found.notes[0] in repr(found)
 
 
+def test_the_printed_table_tells_small_settings_apart():
+    x = np.arange(20.0)[:, None]
+    found = ck.grid_search(ck.Ridge(), {"lam": [0, 1.2e-4, 1.4e-4, 0.1]}, x, x[:, 0])
+    assert "0.00012" in repr(found) and "0.00014" in repr(found)
+
+
 def test_a_candidate_that_diverged_never_wins():
     def loss(model, *_):
         return {1: np.nan, 2: 5, 3: np.inf}[model.lam]
