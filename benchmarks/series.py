@@ -85,12 +85,10 @@ def against_loadtxt(path: Path, N: int, form: str) -> Row:
     if N == LINES and row.memory:
         comment = "#" if "#" in FORMS[form] else None
         pandas = seconds(partial(pd.read_csv, path, header=None, comment=comment))
-        row.target, row.note = (
-            3,
-            (
-                f"memory {row.memory / (8 * N):.1f} × the array; "
-                f"pandas takes {pandas / row.ours:.1f} times our time"
-            ),
+        row.target = 3
+        row.note = (
+            f"memory {row.memory / (8 * N):.1f} × the array; "
+            f"pandas takes {pandas / row.ours:.1f} times our time"
         )
     return row
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from coursekit.exercises.diagnoses import as_numbers, close, shown, wrong_factor, wrong_shape
 from coursekit.exercises.feedback import CORRECT, NOT_ATTEMPTED, Result, wrong
-from coursekit.exercises.gaps import has_gap, is_stub
+from coursekit.exercises.gaps import entries, has_gap, is_stub
 from coursekit.exercises.reference import pasteable
 
 Arguments = tuple[Any, ...]
@@ -87,7 +87,7 @@ class Function:
         numbers = as_numbers(value)
         if numbers is None:
             summary = f"Your {self.noun} should be a number or a rectangular array of numbers."
-            if any(getattr(entry, "free_symbols", None) for entry in _entries(value)):
+            if any(getattr(entry, "free_symbols", None) for entry in entries(value)):
                 summary = f"Your {self.noun} holds sympy symbols. Compute it from the arguments."
             return wrong(summary, self._example(k, {"expected": self.expected[k], "yours": value}))
         return numbers
@@ -164,11 +164,6 @@ _OVERFLOW = (
     "Your formula breaks down on some inputs: a step overflows, divides by zero or takes the "
     "logarithm of zero. Rearrange it so that no step leaves the range of floating point."
 )
-
-
-def _entries(value: Any) -> list[Any]:
-    nested = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim)
-    return [entry for part in value for entry in _entries(part)] if nested else [value]
 
 
 def _call(function: Callable[..., Any], arguments: Arguments) -> tuple[Any, Arguments]:

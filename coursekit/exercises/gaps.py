@@ -10,13 +10,18 @@ from typing import Any
 import numpy as np
 
 
+def entries(answer: Any) -> list[Any]:
+    """Return whatever a nest of lists holds. An array of plain numbers counts as one entry."""
+    if isinstance(answer, np.ndarray) and answer.dtype == object:
+        return entries(answer.tolist())
+    if isinstance(answer, list | tuple | set):
+        return [entry for part in answer for entry in entries(part)]
+    return [answer]
+
+
 def has_gap(answer: Any) -> bool:
     """Return whether a value is `...` or holds one."""
-    if isinstance(answer, np.ndarray) and answer.dtype == object:
-        return has_gap(answer.tolist())
-    if isinstance(answer, list | tuple | set):
-        return any(map(has_gap, answer))
-    return answer is ...
+    return any(entry is ... for entry in entries(answer))
 
 
 def is_stub(function: Callable[..., Any]) -> bool:
