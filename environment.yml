@@ -9,7 +9,9 @@ dependencies:
   - ipykernel>=6.29
   - ipywidgets>=8.1.2
   - joblib>=1.4
+  - jupyter_client>=8.9
   - jupyterlab>=4.4
+  - lazy-loader>=0.4
   - matplotlib-base>=3.10
   - nbclient>=0.10
   - nbformat>=5.10
@@ -18,9 +20,8 @@ dependencies:
   - packaging>=23
   - pandas>=2.2.2
   - pillow>=10.3
-  - polars>=1.30
   - psutil>=5.9.4
-  - scikit-learn>=1.9,<1.10
+  - scikit-learn>=1.9
   - scipy>=1.15
   - sympy>=1.13
   - tqdm>=4.66

@@ -11,7 +11,7 @@ from scipy import optimize
 import coursekit as ck
 from benchmarks import problems
 from benchmarks.timing import Row, compare
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.losses import mse, mse_gradient
 
 LOOP = "a numpy loop"

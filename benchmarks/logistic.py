@@ -15,7 +15,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from benchmarks.problems import LARGE, SMALL, WIDE, cases, classification, regression
 from benchmarks.timing import Job, Row, compare
 from coursekit import logistic
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.classification import LogisticRegression
 from coursekit.logistic_fit import fit_logistic
 from coursekit.newton import newtons_method

@@ -9,7 +9,7 @@ from sklearn.linear_model import LinearRegression
 
 from benchmarks import problems
 from benchmarks.timing import Row, compare
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.pnorm import PNormRegression
 from coursekit.pnorm_fit import fit_p_norm
 from coursekit.pnorm_loss import p_loss, pull, reweighted_step

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 
 SMALL, LARGE, WIDE = (500, 10), (200_000, 50), (100, 400)
 AWKWARD = ("correlated", "badly scaled", "many ties")

@@ -11,11 +11,11 @@ from sklearn import linear_model
 
 from benchmarks.problems import LARGE, SMALL, WIDE, cases, regression
 from benchmarks.timing import Job, Row, compare
-from coursekit.arrays import Matrix, Vector
-from coursekit.dependence import DependentColumnsWarning
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._checks.dependence import DependentColumnsWarning
+from coursekit._numerics.gram import centred_gram
 from coursekit.least_squares import least_squares
 from coursekit.regression import LinearRegression
-from coursekit.solvers.gram import centred_gram
 
 
 def rows() -> Iterator[Row]:

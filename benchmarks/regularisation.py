@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 import coursekit as ck
 from benchmarks.problems import LARGE, SMALL, WIDE, cases, regression
 from benchmarks.timing import Job, Row, compare
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.folds import deal, hold_out
 from coursekit.lasso import lam_max
 from coursekit.losses import mse, mse_gradient

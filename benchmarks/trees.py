@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 import coursekit as ck
 from benchmarks import problems
 from benchmarks.timing import Row, compare
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.trees.splitting import gain_curve
 from coursekit.trees.warm import compile_kernels
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.dependence import warn_of_dependence
-from coursekit.estimator import classification_data, new_features
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._checks.dependence import warn_of_dependence
+from coursekit._checks.estimator import classification_data, new_features
 from coursekit.least_squares import Solution
 from coursekit.logistic import class_probabilities, likeliest_class
 from coursekit.logistic_fit import SeparableError, solve

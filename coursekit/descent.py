@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Gradient, Matrix, Objective, Vector, as_gradient, as_vector
+from coursekit._checks.arrays import Gradient, Matrix, Objective, Vector, as_gradient, as_vector
 from coursekit.quadratics import as_symmetric
 from coursekit.trace import Recorder, Trace
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import (
+from coursekit._checks.arrays import (
     EPSILON,
     Gradient,
     Objective,

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit.arrays import as_vector
+from coursekit._checks.arrays import as_vector
 
 Rows: TypeAlias = NDArray[np.intp]
 Seed: TypeAlias = np.random.Generator | int | None

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import blas, qr_delete, qr_insert
 
-from coursekit.arrays import EPSILON, Matrix, Vector, as_data
+from coursekit._checks.arrays import EPSILON, Matrix, Vector, as_data
+from coursekit._numerics.condensed import ROUNDING, condense, safe_cholesky
 from coursekit.penalised import as_penalties, penalised_path
-from coursekit.solvers.condensed import ROUNDING, condense, safe_cholesky
 
 TOLERANCE = 1e-8  # on the optimality conditions, as a share of the λ that zeroes every weight
 MOST_GUESSES = 20

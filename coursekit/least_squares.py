@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from coursekit.arrays import EPSILON, Matrix, Vector, as_data, check_intercept
-from coursekit.solvers.gram import centred_gram, rough_mean, shifted_blocks
+from coursekit._checks.arrays import EPSILON, Matrix, Vector, as_data, check_intercept
+from coursekit._numerics.gram import centred_gram, rough_mean, shifted_blocks
 
 WORST_CONDITION = 1e8  # Solving with X'X then keeps half the digits; one correction finds the rest.
 NO_CORRECTION = 1e3  # Below this condition number there is next to nothing to correct.

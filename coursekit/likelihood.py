@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import norm
 from scipy.special import gammaln, xlogy
 
-from coursekit.arrays import Vector, as_floats, as_matrix, as_vector
+from coursekit._checks.arrays import Vector, as_floats, as_matrix, as_vector
 
 LOG_2PI = math.log(2 * math.pi)
 

@@ -10,9 +10,9 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit.arrays import Matrix, Vector, as_targets, as_vector
+from coursekit._checks.arrays import Matrix, Vector, as_targets, as_vector
+from coursekit._numerics.gram import weighted_gram
 from coursekit.losses import predictions
-from coursekit.solvers.gram import weighted_gram
 
 
 def sigmoid(t: ArrayLike) -> Vector:

@@ -4,12 +4,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import qr
 
-from coursekit.arrays import Matrix, Vector, as_data, check_intercept
+from coursekit._checks.arrays import Matrix, Vector, as_data, check_intercept
+from coursekit._numerics.gram import row_blocks, triangle
+from coursekit._numerics.logistic_steps import (
+    Outcome,
+    by_conjugate_gradients,
+    from_a_sample,
+    newton,
+)
 from coursekit.least_squares import Solution
 from coursekit.logistic import check_penalty, signs
 from coursekit.separation import is_separable
-from coursekit.solvers.gram import row_blocks, triangle
-from coursekit.solvers.logistic_steps import Outcome, by_conjugate_gradients, from_a_sample, newton
 
 
 class SeparableError(ValueError):

@@ -6,7 +6,15 @@ X is the design matrix: one row a sample, with a column of ones if the model has
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, all_finite, as_array, as_matrix, as_targets, as_vector
+from coursekit._checks.arrays import (
+    Matrix,
+    Vector,
+    all_finite,
+    as_array,
+    as_matrix,
+    as_targets,
+    as_vector,
+)
 
 
 def mse(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Gradient, Matrix, Objective, Vector, as_vector
+from coursekit._checks.arrays import Gradient, Matrix, Objective, Vector, as_vector
 from coursekit.descent import check_count, guarded, guarded_gradient
 from coursekit.quadratics import as_symmetric
 from coursekit.trace import Recorder, Trace

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, as_vector
+from coursekit._checks.arrays import Matrix, Vector, as_vector
 
 
 def p_norm(x: ArrayLike, p: float) -> float:

@@ -6,10 +6,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, as_floats
+from coursekit._checks.arrays import Matrix, Vector, as_floats
+from coursekit._checks.memory import require_memory
+from coursekit._numerics.condensed import Condensed, condense, with_intercepts
 from coursekit.least_squares import solve
-from coursekit.memory import require_memory
-from coursekit.solvers.condensed import Condensed, condense, with_intercepts
 
 #: From A, z and positive λ, one row of slopes for each λ, minimising ½‖Aw − z‖² plus a penalty.
 Solver: TypeAlias = Callable[[Matrix, Vector, Vector], Matrix]

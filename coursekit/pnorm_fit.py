@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit import least_squares
-from coursekit.arrays import Matrix, Vector, as_data, check_intercept
+from coursekit._checks.arrays import Matrix, Vector, as_data, check_intercept
+from coursekit._numerics.pnorm_barrier import minimise_from_inside
+from coursekit._numerics.pnorm_basis import orthonormal_basis
+from coursekit._numerics.pnorm_descent import minimise_by_descent
+from coursekit._numerics.pnorm_newton import minimise_in_tiers
 from coursekit.least_squares import Solution
-from coursekit.solvers.pnorm_barrier import minimise_from_inside
-from coursekit.solvers.pnorm_basis import orthonormal_basis
-from coursekit.solvers.pnorm_descent import minimise_by_descent
-from coursekit.solvers.pnorm_newton import minimise_in_tiers
 
 SMOOTH_ENOUGH = 1.35  # Below this power, descent seldom finishes and is not worth trying.
 

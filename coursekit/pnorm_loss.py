@@ -6,7 +6,7 @@ X is the design matrix: one row a sample, with a column of ones if the model has
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Vector, as_floats
+from coursekit._checks.arrays import Vector, as_floats
 from coursekit.least_squares import least_squares
 from coursekit.losses import residuals
 

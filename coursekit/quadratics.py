@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, as_matrix, as_vector
+from coursekit._checks.arrays import Matrix, Vector, as_matrix, as_vector
 
 
 def as_symmetric(B: ArrayLike, name: str = "B") -> Matrix:

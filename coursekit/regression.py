@@ -4,8 +4,8 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from coursekit.dependence import warn_of_dependence
-from coursekit.estimator import LinearModel, regression_data
+from coursekit._checks.dependence import warn_of_dependence
+from coursekit._checks.estimator import LinearModel, regression_data
 from coursekit.least_squares import solve
 
 

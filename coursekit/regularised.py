@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.estimator import LinearModel, regression_data
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._checks.estimator import LinearModel, regression_data
+from coursekit._numerics.path_validation import condense_splits, path_losses
 from coursekit.folds import Seed, make_splits
 from coursekit.grids import edge_note
 from coursekit.lasso import lasso_slopes
 from coursekit.penalised import Solver, as_penalties, condensed_path, penalised_path
 from coursekit.ridge import ridge_slopes
 from coursekit.selection import lowest, summary
-from coursekit.solvers.path_validation import condense_splits, path_losses
 
 
 class _Penalised(LinearModel):

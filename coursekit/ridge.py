@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector, as_data
+from coursekit._checks.arrays import Matrix, Vector, as_data
+from coursekit._numerics.condensed import ROUNDING, safe_cholesky
 from coursekit.penalised import as_penalties, penalised_path
-from coursekit.solvers.condensed import ROUNDING, safe_cholesky
 
 SIMILAR_SIZES = 1e3  # The usual SVD loses as many digits as the columns' lengths differ by.
 

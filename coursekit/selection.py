@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from sklearn.base import clone, is_classifier
 from tqdm import tqdm
 
-from coursekit.arrays import Matrix, as_vector
+from coursekit._checks.arrays import Matrix, as_vector
 from coursekit.folds import Rows, Seed, Split, make_splits
 from coursekit.grids import Grid, candidates, edge_note
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linprog
 
-from coursekit.arrays import Matrix, Vector, as_data
+from coursekit._checks.arrays import Matrix, Vector, as_data
 from coursekit.logistic import signs
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from coursekit.arrays import Vector
+from coursekit._checks.arrays import Vector
 
 # The first block is small because it holds the header, and so takes the slower road.
 FIRST_BLOCK, BLOCK = 1 << 14, 1_500_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Vector, as_vector
+from coursekit._checks.arrays import Vector, as_vector
 
 BLOCK = 1 << 13  # The powers of this many values stay in the processor's cache.
 

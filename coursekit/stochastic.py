@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector, as_data, as_vector
+from coursekit._checks.arrays import Matrix, Vector, as_data, as_vector
 from coursekit.descent import StepRule, check_count, guarded, guarded_gradient, step_rule
 from coursekit.losses import mse, mse_gradient
 from coursekit.trace import Recorder, Trace

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 
 Status = Literal["converged", "diverged", "max_steps"]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from importlib import import_module
 
 from coursekit import exercises
+from coursekit._listing import Prose
 from coursekit.exercises.task import Exercise
-from coursekit.listing import Prose
 
 _MARKS = {"correct": "✓ solved", "wrong": "✗ not yet", "not attempted": "○ not attempted"}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 
 
 def regression_problems(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector, Vector]]:

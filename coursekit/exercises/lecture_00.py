@@ -3,7 +3,7 @@
 import numpy as np
 import sympy as sp
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems
 

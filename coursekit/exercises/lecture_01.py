@@ -7,7 +7,7 @@ import sympy as sp
 
 import coursekit as ck
 from coursekit import calculus
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 
 w1, w2, w3, g1, g2, g3, c = sp.symbols("w1 w2 w3 g1 g2 g3 c", real=True)

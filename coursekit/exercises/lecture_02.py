@@ -8,7 +8,7 @@ import sympy as sp
 
 import coursekit as ck
 from coursekit import losses
-from coursekit.arrays import Matrix, Objective, Vector
+from coursekit._checks.arrays import Matrix, Objective, Vector
 from coursekit.descent import gradient_descent
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems

@@ -3,7 +3,7 @@
 import inspect
 from typing import Any
 
-from coursekit.listing import source
+from coursekit._listing import source
 
 
 def called(reference: Any) -> Any:

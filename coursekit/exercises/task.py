@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
+from coursekit._listing import Prose
 from coursekit.exercises.feedback import NOT_ATTEMPTED, Result, Status
-from coursekit.listing import Prose
 
 
 class Question(Protocol):

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.plots.style import DATA, GUIDE, MODEL, PATH, SECOND
 from coursekit.plots.views import arrow, ellipse
 

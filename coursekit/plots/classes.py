@@ -10,7 +10,7 @@ from matplotlib.contour import QuadContourSet
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix
+from coursekit._checks.arrays import Matrix
 from coursekit.plots.style import CLASSES, MARKERS, THEORY
 from coursekit.plots.views import Range, data
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from coursekit.arrays import Vector
+from coursekit._checks.arrays import Vector
 from coursekit.plots.style import DATA, GUIDE, PATH, figure
 
 Density = Callable[[Any], Any]

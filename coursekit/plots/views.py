@@ -12,7 +12,7 @@ from matplotlib.patches import FancyArrowPatch
 from mpl_toolkits.mplot3d.proj3d import proj_transform
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix, Objective
+from coursekit._checks.arrays import Matrix, Objective
 from coursekit.plots.style import DATA, GUIDE, MODEL, PATH
 
 Look = dict[str, Any]  # A view's default style, which its caller may override.

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.estimator import classification_data, new_features, regression_data
-from coursekit.solvers.threads import Team
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._checks.estimator import classification_data, new_features, regression_data
+from coursekit._numerics.threads import Team
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.lone import fit_tree

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.solvers.threads import Team
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._numerics.threads import Team
 from coursekit.trees.kernels import kernel
 
 MOST_BINS = 256  # A bin's number fits in one byte.

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from coursekit.arrays import Matrix, Vector, as_vector
-from coursekit.estimator import classification_data, new_features, regression_data
+from coursekit._checks.arrays import Matrix, Vector, as_vector
+from coursekit._checks.estimator import classification_data, new_features, regression_data
+from coursekit._numerics.threads import Team
 from coursekit.logistic import class_probabilities, likeliest_class
-from coursekit.solvers.threads import Team
 from coursekit.trees.growing import Rules
 from coursekit.trees.kernels import frozen
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit.arrays import Matrix
+from coursekit._checks.arrays import Matrix
 from coursekit.trees.kernels import kernel
 from coursekit.trees.tree import NODE, Tree
 

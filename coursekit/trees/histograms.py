@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.solvers.threads import Team
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._numerics.threads import Team
 from coursekit.trees.binning import Binned
 from coursekit.trees.growing import Level, Rules, add_leaf_scores, make_leaf, most_nodes, partition
 from coursekit.trees.kernels import add_pair, fetch, kernel, summing_kernel

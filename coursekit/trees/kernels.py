@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import ArrayLike
 
-from coursekit.arrays import Matrix
+from coursekit._checks.arrays import Matrix
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.estimator import classification_data, new_features, regression_data
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._checks.estimator import classification_data, new_features, regression_data
 from coursekit.trees.growing import Rules, grow
 from coursekit.trees.settings import check_scale, check_settings
 from coursekit.trees.splitting import ExactSearch, Sorted, sort_features

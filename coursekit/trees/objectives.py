@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.optimize import brentq
 
-from coursekit.arrays import Vector
+from coursekit._checks.arrays import Vector
 from coursekit.logistic import sample_losses, sigmoid
 
 

@@ -7,7 +7,7 @@ once and never has to guess a branch. A leaf is its own left child, so a row tha
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit.arrays import Matrix
+from coursekit._checks.arrays import Matrix
 from coursekit.trees.kernels import kernel
 
 BLOCK = 256  # Rows that descend together: few enough for the cache, and enough to repay a visit.

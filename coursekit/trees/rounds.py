@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.solvers.threads import Team
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._numerics.threads import Team
 from coursekit.trees.binning import bin_features
 from coursekit.trees.growing import Rules, grow
 from coursekit.trees.histograms import HistogramSearch, magnitude, round_for_sums

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from coursekit.arrays import Vector
-from coursekit.memory import require_memory
+from coursekit._checks.arrays import Vector
+from coursekit._checks.memory import require_memory
 from coursekit.trees.binning import MOST_BINS
 from coursekit.trees.objectives import Loss
 

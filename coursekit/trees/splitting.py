@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit.arrays import Matrix, Vector, as_vector
+from coursekit._checks.arrays import Matrix, Vector, as_vector
 from coursekit.trees.growing import Level, Rules, add_leaf_scores, make_leaf, most_nodes, partition
 from coursekit.trees.kernels import frozen, kernel
 from coursekit.trees.tree import NODE, Tree

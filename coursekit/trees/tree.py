@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit.arrays import Matrix, Vector, as_matrix
-from coursekit.solvers.threads import Team
+from coursekit._checks.arrays import Matrix, Vector, as_matrix
+from coursekit._numerics.threads import Team
 from coursekit.trees.kernels import frozen
 from coursekit.trees.predicting import add_large_trees, add_small_trees, find_leaves
 

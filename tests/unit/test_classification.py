@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from coursekit import LogisticRegression, load_dataset
-from coursekit.dependence import DependentColumnsWarning
+from coursekit._checks.dependence import DependentColumnsWarning
 
 X, Y = np.c_[1.0:7], np.array([0, 0, 1, 0, 1, 1])
 PENGUINS = load_dataset("penguins").dropna()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from coursekit.solvers.condensed import condense, union
+from coursekit._numerics.condensed import condense, union
 
 
 @pytest.mark.parametrize("twins", [False, True])

@@ -10,7 +10,12 @@ from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.utils.validation import validate_data
 
 import coursekit as ck
-from coursekit.estimator import LinearModel, classification_data, new_features, regression_data
+from coursekit._checks.estimator import (
+    LinearModel,
+    classification_data,
+    new_features,
+    regression_data,
+)
 
 ROWS, Y = [[1, 10], [2, 30], [4, 20], [8, 50]], [1, 0, 0, 1]
 TABLE = pd.DataFrame(ROWS, columns=["age", "dose"])

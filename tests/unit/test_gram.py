@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from coursekit.solvers.gram import BLOCK, centred_gram
+from coursekit._numerics.gram import BLOCK, centred_gram
 
 
 @given(

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.problems import AWKWARD, classification
+from coursekit._numerics import logistic_steps as steps
 from coursekit.logistic_fit import fit_logistic
-from coursekit.solvers import logistic_steps as steps
 
 
 def design(X, y, lam):

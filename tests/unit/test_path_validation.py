@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import LeaveOneOut, ShuffleSplit, TimeSeriesSplit
 
+from coursekit._numerics.path_validation import condense_splits, path_losses
 from coursekit.folds import make_splits
 from coursekit.lasso import lasso_path, lasso_slopes
 from coursekit.ridge import ridge_path, ridge_slopes
-from coursekit.solvers.path_validation import condense_splits, path_losses
 
 RNG = np.random.default_rng(0)
 PLAIN, FIRST = RNG.normal(size=(24, 3)), np.arange(24) == 0

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
-from coursekit.dependence import DependentColumnsWarning
+from coursekit._checks.dependence import DependentColumnsWarning
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def plant():
     return table.drop(columns="STACKLOSS"), table["STACKLOSS"]
 
 
-@pytest.mark.filterwarnings("ignore::coursekit.dependence.DependentColumnsWarning")
+@pytest.mark.filterwarnings("ignore::coursekit._checks.dependence.DependentColumnsWarning")
 @pytest.mark.parametrize("p", [1, 1.5, 4])
 def test_it_passes_the_checks_of_scikit_learn(p):
     check_estimator(ck.PNormRegression(p), on_skip=None)

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
+from coursekit._numerics.gram import BLOCK, triangle, weighted_blocks, weighted_gram
+from coursekit._numerics.pnorm_barrier import minimise_from_inside
+from coursekit._numerics.pnorm_basis import orthonormal_basis
+from coursekit._numerics.pnorm_descent import minimise_by_descent
 from coursekit.least_squares import least_squares
 from coursekit.pnorm_fit import fit_p_norm
-from coursekit.solvers.gram import BLOCK, triangle, weighted_blocks, weighted_gram
-from coursekit.solvers.pnorm_barrier import minimise_from_inside
-from coursekit.solvers.pnorm_basis import orthonormal_basis
-from coursekit.solvers.pnorm_descent import minimise_by_descent
 
 SMOOTH = [1.0001, 1.01, 1.5, 2.01, 9, 50, 1000]
 POWERS = [1, *SMOOTH, 2, np.inf]

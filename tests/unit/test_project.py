@@ -72,7 +72,10 @@ def test_the_first_lecture_pays_for_neither_scikit_learn_nor_numba():
 
 def test_the_conda_environment_is_in_step_with_the_package():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))["dependencies"]
-    listed = {str(Requirement(line.replace("-base", ""))) for line in conda + pip["pip"][:-1]}
+    listed = {
+        str(Requirement(line.replace("-base", "").replace("_", "-")))
+        for line in conda + pip["pip"][:-1]
+    }
     needs = map(Requirement, PROJECT["project"]["dependencies"])
     # One file serves every platform, so it takes the lowest of the bounds that differ between them.
     wanted = {f"{n.name}{n.specifier}" for n in needs if not n.marker} | {"numba>=0.61"}

@@ -12,13 +12,13 @@ from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
-from coursekit.dependence import DependentColumnsWarning
+from coursekit._checks.dependence import DependentColumnsWarning
 from coursekit.regression import LinearRegression
 
 SETS = ["Norris", "Pontius", "NoInt1", "NoInt2", "Longley", *(f"Wampler{k}" for k in range(1, 5))]
 DIGITS = dict.fromkeys(SETS, 7) | {"Filip": 6.5, "Wampler5": 5}
 dependence_expected = pytest.mark.filterwarnings(
-    "ignore::coursekit.dependence.DependentColumnsWarning"
+    "ignore::coursekit._checks.dependence.DependentColumnsWarning"
 )
 
 

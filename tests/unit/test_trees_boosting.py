@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.metrics import log_loss
 
 import coursekit as ck
-from coursekit.solvers.threads import Team
+from coursekit._numerics.threads import Team
 from coursekit.trees import histograms
 from coursekit.trees.binning import bin_features
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss

@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
-from coursekit.solvers import threads
+from coursekit._numerics import threads
 from coursekit.trees import warm
 
 MODELS = [

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
 from coursekit.logistic import curvature, residuals, sigmoid, softplus
 
 STRIDE = 8  # A large problem is first solved roughly, on every eighth row.

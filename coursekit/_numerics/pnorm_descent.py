@@ -5,8 +5,8 @@ Q has orthonormal columns, so the valley is usually almost round and a few cheap
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.solvers.pnorm_barrier import ordinary_size
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._numerics.pnorm_barrier import ordinary_size
 
 MOST_STEPS = 60
 TOLERANCE = 1e-11  # on the predictions, as a share of an ordinary residual

@@ -6,8 +6,8 @@ which sample i counts |r_i|^(p−2) times.
 
 import numpy as np
 
-from coursekit.arrays import EPSILON, Matrix, Vector
-from coursekit.solvers.gram import weighted_gram
+from coursekit._checks.arrays import EPSILON, Matrix, Vector
+from coursekit._numerics.gram import weighted_gram
 
 LARGEST_POWER = 1e10  # The fit is within about 1/p of its limit, and |r|^p is rounded at pε.
 FAINT = 1e-4  # A pull this far below the strongest cannot be trusted to settle a direction.

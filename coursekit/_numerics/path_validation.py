@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coursekit.arrays import Matrix, Vector
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._numerics.condensed import Condensed, condense, union
+from coursekit._numerics.gram import rough_mean
 from coursekit.folds import Split
 from coursekit.penalised import Solver, condensed_path
-from coursekit.solvers.condensed import Condensed, condense, union
-from coursekit.solvers.gram import rough_mean
 
 
 def condense_splits(

@@ -7,8 +7,8 @@ orthonormal basis neither their units nor their correlations can slow a solver o
 import numpy as np
 from scipy import linalg
 
-from coursekit.arrays import EPSILON, Matrix
-from coursekit.solvers.gram import row_blocks, triangle
+from coursekit._checks.arrays import EPSILON, Matrix
+from coursekit._numerics.gram import row_blocks, triangle
 
 
 def orthonormal_basis(X: Matrix, fit_intercept: bool) -> tuple[Matrix, Matrix]:

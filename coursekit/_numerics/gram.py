@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector
-from coursekit.solvers.threads import WORK_PER_THREAD, Team
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit._numerics.threads import WORK_PER_THREAD, Team
 
 BLOCK = 512  # Rows. A block stays in the processor's cache between its subtraction and its use.
 ONE_THREAD = 350_000  # Multiplications. OpenBLAS shares a larger product among its threads.

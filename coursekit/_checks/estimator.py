@@ -13,8 +13,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from coursekit.arrays import Matrix, Vector, all_finite, as_vector
-from coursekit.blame import blame_features, blame_targets, refuse_disguised
+from coursekit._checks.arrays import Matrix, Vector, all_finite, as_vector
+from coursekit._checks.blame import blame_features, blame_targets, refuse_disguised
 
 
 def regression_data(model: BaseEstimator, X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from coursekit.arrays import Matrix, Vector, check_intercept
-from coursekit.solvers.gram import rough_mean, shifted_blocks, shifted_products, triangle
+from coursekit._checks.arrays import Matrix, Vector, check_intercept
+from coursekit._numerics.gram import rough_mean, shifted_blocks, shifted_products, triangle
 
 # Forming Z'Z squares the condition number. Up to this one, about ten digits survive.
 WELL_CONDITIONED = 3e3

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from coursekit.arrays import EPSILON, Matrix, Vector
-from coursekit.solvers.gram import triangle, weighted_blocks, weighted_gram
+from coursekit._checks.arrays import EPSILON, Matrix, Vector
+from coursekit._numerics.gram import triangle, weighted_blocks, weighted_gram
 
 MOST_STEPS = 300
 SIGNS = np.array([[1.0], [-1.0]])

@@ -1,0 +1,1 @@
+"""The one door for input, and its messages. No lecture needs to import it."""
