@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from coursekit._checks.memory import require_memory
+from coursekit._checks.settings import require_memory
 
 Grid: TypeAlias = Mapping[str, Iterable[Any]]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit._checks.arrays import Matrix, Vector, as_floats
-from coursekit._checks.memory import require_memory
+from coursekit._checks.settings import require_memory
 from coursekit._numerics.condensed import Condensed, condense, with_intercepts
 from coursekit.least_squares import solve
 

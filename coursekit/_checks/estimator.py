@@ -4,7 +4,10 @@ scikit-learn's checks take longer than a small fit. So input that is plainly in 
 at once, and everything else goes to scikit-learn, which converts it or refuses it.
 """
 
-from typing import Any
+import copy
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,21 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from coursekit._checks.arrays import Matrix, Vector, all_finite, as_vector
 from coursekit._checks.blame import blame_features, blame_targets, refuse_disguised
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+
+def all_or_nothing(fit: Fit) -> Fit:
+    """Make `fit` work on a copy, so that a failure or an interruption leaves the model as it was."""
+
+    @wraps(fit)
+    def fit_a_copy(model: Any, *args: Any, **kwargs: Any) -> Any:
+        draft = copy.copy(model)
+        fit(draft, *args, **kwargs)
+        model.__dict__ = draft.__dict__  # One step, which Ctrl+C cannot cut in two.
+        return model
+
+    return cast(Fit, fit_a_copy)
 
 
 def regression_data(model: BaseEstimator, X: ArrayLike, y: ArrayLike) -> tuple[Matrix, Vector]:

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from coursekit._checks.arrays import Vector
-from coursekit._checks.memory import require_memory
+from coursekit._checks.settings import require_memory
 from coursekit.trees.binning import MOST_BINS
 from coursekit.trees.objectives import Loss
 
