@@ -1,4 +1,6 @@
+import inspect
 import json
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -21,3 +23,24 @@ def nist():
         pd.read_csv(NIST / f"{name}.csv"),
         certified[name],
     )
+
+
+class _Executed(set):
+    def __contains__(self, function):
+        return super().__contains__(inspect.unwrap(function).__code__)
+
+
+@pytest.fixture
+def executed():
+    """Give a function that runs a job, such that `f in executed(job)` if the job called `f`."""
+
+    def watch(job):
+        seen, before = _Executed(), sys.getprofile()
+        sys.setprofile(lambda frame, event, _: event == "call" and seen.add(frame.f_code))
+        try:
+            job()
+        finally:
+            sys.setprofile(before)
+        return seen
+
+    return watch

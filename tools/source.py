@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 
 from coursekit.commands.lectures import ANSWER, fingerprint
 from tools import ROOT
+from tools.claims import as_students_read
 
 NOTEBOOKS = ROOT / "notebooks"
 LINE_LENGTH = 100
@@ -39,7 +40,7 @@ def lectures(folder: Path = NOTEBOOKS) -> list[Path]:
 def read_source(path: Path) -> NotebookNode:
     """Return the notebook that `path` describes, with formatted code and stable cell ids."""
     cells = []
-    for cell in jupytext.reads(path.read_text("utf-8"), "md").cells:
+    for cell in jupytext.reads(as_students_read(path.read_text("utf-8")), "md").cells:
         if cell.cell_type == "code":
             tags = {"tags": cell.metadata.tags} if "tags" in cell.metadata else {}
             cells.append(nbformat.v4.new_code_cell(cell.source, metadata=tags))
@@ -74,5 +75,7 @@ def _name_cells(cells: list[NotebookNode]) -> None:
         name = ANSWER + answer[1] if answer else digest
         if answer and seen[name]:
             raise ValueError(f"Two cells check the exercise {answer[1]}. Keep one.")
+        if answer:  # With this tag, Run All goes on past an unfinished answer that raises.
+            cell.metadata.tags = [*cell.metadata.get("tags", []), "raises-exception"]
         cell.id = f"{name}-{seen[name]}" if seen[name] else name
         seen[name] += 1
