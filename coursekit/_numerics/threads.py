@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Self
 
-import joblib
-
 WORK_PER_THREAD = 300_000  # With fewer steps than this, waking a thread costs more than it saves.
 
 
@@ -46,7 +44,9 @@ class Team:
 
 
 def _allowed(n_jobs: int | None) -> int:
+    from joblib import cpu_count  # Only large jobs need it, and it respects a container's limits.
+
     if n_jobs is None:
         limit = os.environ.get("OMP_NUM_THREADS", "")
-        return max(int(limit), 1) if limit.isdecimal() else joblib.cpu_count()
-    return n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1)
+        return max(int(limit), 1) if limit.isdecimal() else cpu_count()
+    return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from statsmodels.regression.linear_model import OLS
 
-from coursekit.least_squares import by_factorising, by_normal_equations, least_squares, solve
+from coursekit.least_squares import by_normal_equations, by_qr, least_squares, solve
 
 seeds = st.integers(0, 10_000)
 
@@ -45,7 +45,7 @@ def test_a_column_of_targets_does_not_broadcast():
     assert_allclose(least_squares([[1], [2], [6]], [[3], [4], [8]]), [2, 1])
 
 
-@pytest.mark.parametrize("route", [by_normal_equations, by_factorising])
+@pytest.mark.parametrize("route", [by_normal_equations, by_qr])
 @given(seed=seeds, N=st.sampled_from([9, 40, 1100]), d=st.integers(1, 6), intercept=st.booleans())
 def test_both_routes_agree_with_statsmodels(route, seed, N, d, intercept):
     X, y = problem(seed, N, d)
