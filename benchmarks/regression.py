@@ -15,7 +15,7 @@ from coursekit._checks.arrays import Matrix, Vector
 from coursekit._checks.dependence import DependentColumnsWarning
 from coursekit._numerics.gram import centred_gram
 from coursekit.least_squares import least_squares
-from coursekit.regression import LinearRegression
+from coursekit.estimators import LinearRegression
 
 
 def rows() -> Iterator[Row]:

@@ -1,10 +1,12 @@
-"""Names for array types, and the checks that turn a caller's input into one."""
+"""Names for array types, and the door that turns a caller's input into one. It needs only numpy."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from coursekit._checks.blame import GAP, blame, label_problem, number_problem
 
 Vector: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float64]
@@ -25,22 +27,41 @@ def all_finite(array: NDArray[np.float64]) -> bool:
 
 
 def as_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
-    """Return `values` as floats, so that integers cannot wrap round."""
+    """Return `values` as floats, so that integers cannot wrap round. NaN and inf may pass."""
+    array = _entries(values, name)
+    if array.dtype.kind not in "biuf":
+        # Conversion would turn a date or None into a float, so look at one entry of each type.
+        examples = {type(value): value for value in array.flat}.values()
+        if any(number_problem(value) for value in examples if not isinstance(value, float)):
+            _refuse_first(number_problem, array, values, name)
     try:
-        return np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must hold numbers only, in rows of one length: {error}") from None
+        return array.astype(float, copy=False)
+    except (TypeError, ValueError, OverflowError):
+        _refuse_first(number_problem, array, values, name)
+        raise
 
 
 def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
     """Return `values` as finite floats, so that NaN cannot spread."""
     array = as_array(values, name)
-    if not all_finite(array):
-        index = np.unravel_index(np.isfinite(array).argmin(), array.shape)
-        place = f"{name}[{', '.join(map(str, index))}]" if index else name
-        kind = "NaN, a missing value" if np.isnan(array[index]) else "infinite"
-        raise ValueError(f"{place} is {kind}. Drop that part of the data or fill it in first.")
+    with np.errstate(all="ignore"):  # One NaN spoils a sum, and a sum needs no second array.
+        suspect = not np.isfinite(array.sum())
+    if suspect and not (finite := np.isfinite(array)).all():
+        index = np.unravel_index(finite.argmin(), array.shape)
+        raise blame(values, name, index, number_problem(array[index]))
     return array
+
+
+def as_labels(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return the names of classes or groups, of any type, with none missing."""
+    array = _entries(values, name)
+    if array.dtype.kind == "f":
+        as_floats(array, name)
+    elif array.dtype.kind not in "biuUS":
+        _refuse_first(label_problem, array, values, name)
+    if array.ndim == 0 or array.size != len(array):
+        raise ValueError(f"{name} must hold one label a sample, but has shape {array.shape}.")
+    return array.ravel()
 
 
 def as_vector(values: ArrayLike, name: str) -> Vector:
@@ -88,10 +109,42 @@ def as_gradient(values: ArrayLike, w: Vector) -> Vector:
     """Return what a gradient function gave at `w`, refusing a shape that would broadcast."""
     if values is None:
         raise ValueError("The gradient function returned None. Does it end with `return`?")
-    gradient = np.asarray(values, dtype=float)
+    gradient = as_array(values, "gradient")
     if gradient.shape == w.shape or (gradient.ndim == 0 and w.size == 1):
         return gradient.reshape(w.shape)
     raise ValueError(
         f"The gradient has shape {gradient.shape} but w has shape {w.shape}. "
         "Return one partial derivative for each weight, in a flat array."
     )
+
+
+def _entries(values: Any, name: str) -> NDArray[Any]:
+    """Return `values` as an array of their own type, refusing what that step would hide."""
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is sparse. Pass {name}.toarray(), or set sparse_output=False.")
+    listed = isinstance(values, list | tuple)
+    for row, part in enumerate(values if listed else [values]):
+        if np.ma.is_masked(part):
+            index = (row,) * listed + tuple(np.argwhere(part.mask)[0])
+            raise blame(values, name, index, f"masked, {GAP}")
+    if hasattr(values, "columns") and all(getattr(t, "kind", "O") in "biuf" for t in values.dtypes):
+        return values.to_numpy(float, na_value=np.nan)  # Not by way of one object an entry.
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        sizes = [len(row) if np.iterable(row) else 1 for row in values]
+        k = next((k for k, size in enumerate(sizes) if size != sizes[0]), None)
+        cause = f", but row {k} has length {sizes[k]} and row 0 has {sizes[0]}" if k else ""
+        raise ValueError(f"{name} must hold numbers only, in rows of one length{cause}.") from None
+    if listed and array.dtype.kind not in "biuf":  # One word would make words of its neighbours.
+        objects = np.array(values, dtype=object)
+        return objects if len(set(map(type, objects.flat))) > 1 else array
+    return array
+
+
+def _refuse_first(
+    problem: Callable[[Any], str], array: NDArray[Any], values: Any, name: str
+) -> None:
+    for index, value in np.ndenumerate(array):
+        if found := problem(value):
+            raise blame(values, name, index, found) from None

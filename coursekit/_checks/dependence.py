@@ -31,7 +31,7 @@ def warn_of_dependence(model: Any, columns: list[int], rank: int, N: int, penalt
         f"{cause}, so many weights fit equally well. This fit is one of the best, but do not "
         f"interpret the weights concerned. {cure}"
     )
-    warnings.warn(message, DependentColumnsWarning, stacklevel=3)
+    warnings.warn(message, DependentColumnsWarning, stacklevel=4)
 
 
 def _names(model: Any, columns: list[int]) -> str:

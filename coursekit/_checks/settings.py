@@ -34,6 +34,8 @@ def as_penalty(lam: Any, name: str = "lam") -> float:
         raise ValueError(
             f"{name} must be zero or positive, not {lam}: a negative λ would reward large weights."
         )
+    if np.ndim(lam) > 0:
+        raise ValueError(f"{name} must be one number. For many, use RidgeCV, LassoCV or a search.")
     return as_amount(lam, name)
 
 

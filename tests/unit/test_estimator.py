@@ -72,28 +72,28 @@ def test_an_array_of_floats_is_not_copied():
 @pytest.mark.parametrize(
     ("column", "problem"),
     [
-        ([1, 2, "high", 4], r"text \('high'\).*get_dummies"),
+        ([1, 2, "high", 4], r"text \('high'\).*09_project"),
         (pd.Categorical(["1", "2", "high", "4"]), r"text \('high'\)"),
-        ([1, 2, np.nan, 4], "NaN. Drop that row"),
-        ([1, 2, -np.inf, 4], "-inf"),
+        ([1, 2, np.nan, 4], "NaN, a missing value.*09_project"),
+        ([1, 2, -np.inf, 4], "infinite"),
         (np.array([1, 2, None, 4], dtype=object), "(None|NaN)"),
-        (np.array([1, 2, pd.NA, 4], dtype=object), "<NA>, a missing value"),
-        (pd.array([1, 2, pd.NA, 4], dtype="Int64"), "<NA>, a missing value"),
+        (np.array([1, 2, pd.NA, 4], dtype=object), "(<NA>|NaN).* a missing value"),
+        (pd.array([1, 2, pd.NA, 4], dtype="Int64"), "(<NA>|NaN).* a missing value"),
     ],
 )
 def test_a_bad_entry_is_traced_to_its_column_and_position(model, column, problem):
     table = TABLE.assign(dose=column).set_axis([7, 5, 3, 1])
-    for X, name in [(table, "'dose'"), (table.to_numpy(), 1), (table.to_numpy().tolist(), 1)]:
-        with pytest.raises(ValueError, match=f"Column {name} of X, at position 2, holds"):
+    for X in [table, table.to_numpy(), table.to_numpy().tolist()]:
+        with pytest.raises(ValueError, match=r"X\[2, 1\]"):
             model().fit(X, np.array(Y))
-    with pytest.raises(ValueError, match=f"'dose' of X, at position 2, holds {problem}"):
+    with pytest.raises(ValueError, match=rf"X\[2, 1\], in column 'dose', is {problem}"):
         new_features(model().fit(TABLE, Y), table)
 
 
 @pytest.mark.parametrize("columns", [["day"], ["age", "day"]])
 def test_dates_are_not_silently_counted_in_nanoseconds(columns):
     table = TABLE.assign(day=pd.date_range("2020-01-01", periods=4))[columns]
-    with pytest.raises(ValueError, match="Column 'day' of X.*a date"):
+    with pytest.raises(ValueError, match="column 'day', is a date"):
         Regressor().fit(table, Y)
 
 
@@ -101,20 +101,20 @@ def test_dates_are_not_silently_counted_in_nanoseconds(columns):
 @pytest.mark.parametrize("missing", [np.nan, None, pd.NA])
 @pytest.mark.parametrize("targets", [list, np.array, pd.Series])
 def test_a_missing_target_is_traced_to_its_position(model, missing, targets):
-    with pytest.raises(ValueError, match="y, at position 2, holds .*NaN"):
+    with pytest.raises(ValueError, match=r"y\[2\] is .*a missing value"):
         model().fit(TABLE, targets([1, 0, missing, 1]))
 
 
 @pytest.mark.parametrize("missing", [np.nan, None, pd.NA])
 @pytest.mark.parametrize("targets", [list, pd.Series])
 def test_a_missing_label_does_not_become_a_class(missing, targets):
-    with pytest.raises(ValueError, match="y, at position 2, holds .*NaN"):
+    with pytest.raises(ValueError, match=r"y\[2\] is .*a missing value"):
         Classifier().fit(TABLE, targets(["no", "yes", missing, "no"]))
 
 
 @pytest.mark.parametrize("targets", [list, np.array, pd.Series])
 def test_a_regressor_refuses_words_as_targets(targets):
-    with pytest.raises(ValueError, match=r"y, at position 0, holds text \('no'\).*classifier"):
+    with pytest.raises(ValueError, match=r"y\[0\] is text \('no'\).*classifier"):
         Regressor().fit(TABLE, targets(["no", "yes", "yes", "no"]))
 
 
@@ -122,14 +122,14 @@ def test_a_regressor_refuses_words_as_targets(targets):
 @pytest.mark.parametrize(
     ("X", "y", "message"),
     [
-        ([[1, 2], [3, 4], [5], [6, 7]], Y, "Row 2 of X has length 1, but row 0 has length 2"),
+        ([[1, 2], [3, 4], [5], [6, 7]], Y, "row 2 has length 1 and row 0 has 2"),
         (np.arange(4.0), Y, "Reshape your data"),
         (np.empty((0, 2)), [], "0 sample"),
         (np.array(ROWS), np.ones(3), "inconsistent numbers of samples"),
-        (np.array(ROWS), np.ones((4, 2)), "1d array"),
+        (np.array(ROWS), np.ones((4, 2)), "1d array|one label a sample"),
         (np.array(ROWS), None, "requires y"),
         (np.array(ROWS) * 1j, Y, "Complex"),
-        (np.ma.masked_equal(ROWS, 30), Y, "X has masked entries"),
+        (np.ma.masked_equal(ROWS, 30), Y, r"X\[1, 1\] is masked"),
     ],
 )
 def test_data_of_the_wrong_form_are_refused(model, X, y, message):

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
 from coursekit._checks.dependence import DependentColumnsWarning
-from coursekit.regression import LinearRegression
+from coursekit.estimators import LinearRegression
 
 SETS = ["Norris", "Pontius", "NoInt1", "NoInt2", "Longley", *(f"Wampler{k}" for k in range(1, 5))]
 DIGITS = dict.fromkeys(SETS, 7) | {"Filip": 6.5, "Wampler5": 5}
@@ -85,7 +85,7 @@ def test_more_columns_than_rows_fit_exactly_and_warn():
 
 def test_text_is_traced_to_its_column():
     cars = ck.load_dataset("auto")
-    with pytest.raises(ValueError, match="Column 'name' of X.*text"):
+    with pytest.raises(ValueError, match="column 'name', is text"):
         LinearRegression().fit(cars.drop(columns="mpg"), cars["mpg"])
 
 
