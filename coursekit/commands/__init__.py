@@ -2,15 +2,27 @@
 
 import argparse
 import io
+import os
+import shlex
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
 
 FOLDER = "my-course"
+# -P, or in a clone's folder Python would run that copy instead of the installed one.
+COURSEKIT = [sys.executable, "-P", "-m", "coursekit"]
+WARM = [sys.executable, "-P", "-m", "coursekit.commands.warm"]
 
 
 class Refusal(Exception):
     """A command cannot go on. The message gives the cause and the cure."""
+
+
+def as_typed(*arguments: object) -> str:
+    """Return a `coursekit` command that works in any folder, whether or not it is on the PATH."""
+    words = [*COURSEKIT, *map(str, arguments)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def port(text: str) -> int:
@@ -26,10 +38,10 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True)
     start = commands.add_parser("start", help="copy the lectures to a folder and open JupyterLab")
     update = commands.add_parser("update", help="renew a lecture, keeping your answers")
-    present = commands.add_parser("present", help="open a disposable copy of a lecture as slides")
+    present = commands.add_parser("present", help="show a lecture, or any notebook, as slides")
     doctor = commands.add_parser("doctor", help="check that this computer is ready for class")
-    for command in (update, present):
-        command.add_argument("lecture", type=int, help="the lecture's number")
+    update.add_argument("lecture", type=int, help="the lecture's number")
+    present.add_argument("lecture", help="a lecture's number, or the path of any notebook")
     folder = f"the working folder (default: {FOLDER})"
     start.add_argument("folder", type=Path, nargs="?", help=folder)
     update.add_argument("folder", type=Path, nargs="?", help=f"{folder}, or the notebook itself")

@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 from packaging.requirements import Requirement
 
-from coursekit.commands import Refusal
+from coursekit.commands import WARM, Refusal
 from coursekit.commands.lectures import numbered, shipped
 
 REINSTALL = "Install the course again, as its README says."
@@ -32,6 +32,7 @@ def doctor(lectures: list[int]) -> None:
         "extensions": _extensions,
         "data": _data,
         "caches": _caches,
+        "server": _server,
     }
     for name, check in checks.items():
         problems = list(check())
@@ -103,12 +104,20 @@ def _data() -> Iterator[str]:
 
 
 def _caches() -> Iterator[str]:
-    # -P, or in a clone's folder Python would warm that copy instead of the installed one.
-    command = [sys.executable, "-P", "-m", "coursekit.commands.warm"]
-    result = subprocess.run(command, capture_output=True)
+    result = subprocess.run(WARM, capture_output=True)
     if result.returncode:
         last = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         yield f"The fonts or the tree kernels could not be prepared ({last}). {REINSTALL}"
+
+
+def _server() -> Iterator[str]:
+    from coursekit.commands.rehearsal import rehearse
+
+    if problem := rehearse():
+        yield (
+            f"Under `coursekit start`, {problem}. Look for the cause in the folder that "
+            f"`jupyter --config-dir` prints. If it is not there: {REINSTALL}"
+        )
 
 
 def _run(path: Path) -> Iterator[str]:

@@ -1,19 +1,17 @@
-"""Starting JupyterLab, or finding one that is running."""
+"""Starting JupyterLab."""
 
 import os
 import secrets
-import socket
 import webbrowser
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import zmq
-from jupyter_server.serverapp import ServerApp, list_running_servers
+from jupyter_server.serverapp import ServerApp
 from jupyterlab.labapp import LabApp
 
-LOOPBACK = "127.0.0.1"
+from coursekit.commands.servers import LOOPBACK
 
 
 def serve(
@@ -34,10 +32,14 @@ def serve(
     token, page = secrets.token_hex(24), f"/lab/tree/{quote(first)}" if first else "/lab"
     # A kernel whose messages go unencrypted prints an alarming warning each time that it starts.
     encryption = "auto" if zmq.has("curve") else "disabled"
-    # As arguments, so that no configuration file can open the server to the network.
+    # As arguments, so that no configuration file can open the server to the network, or send
+    # it to another folder.
     server = LabApp.initialize_server(
         [
             f"--ServerApp.root_dir={folder}",
+            f"--ServerApp.preferred_dir={folder}",
+            f"--FileContentsManager.root_dir={folder}",
+            "--FileContentsManager.preferred_dir=",
             f"--ServerApp.ip={LOOPBACK}",
             f"--ServerApp.port={port}",
             f"--IdentityProvider.token={token}",
@@ -63,15 +65,6 @@ def serve(
 
     server.io_loop.add_callback(listening)
     server.start()
-
-
-def running_in(folder: Path) -> str | None:
-    """Return the address of this user's JupyterLab in `folder`, if one is listening."""
-    for server in list_running_servers():
-        if Path(server["root_dir"]) == folder and server["hostname"] == LOOPBACK:
-            with suppress(OSError), socket.create_connection((LOOPBACK, server["port"]), 1):
-                return f"{server['url']}lab?token={server['token']}"
-    return None
 
 
 def announce(address: str, browser: bool) -> None:

@@ -1,6 +1,7 @@
 """The lectures as shipped, and how to tell whether a copy has been edited."""
 
 import hashlib
+import re
 from importlib.resources import files
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from nbformat import NotebookNode
 from coursekit.commands import Refusal
 
 ANSWER = "answer-"  # An answer cell's id is this, followed by the name of its exercise.
+OUR_TAGS = {"raises-exception", "slide"}
 
 
 def shipped() -> list[Path]:
@@ -41,12 +43,36 @@ def fingerprint(notebook: NotebookNode) -> list[str]:
 
 def as_issued(notebook: NotebookNode) -> dict[str, str]:
     """Return the digest that each cell had, by id, when this copy was handed out."""
-    return dict(
-        stamp.split(":") for stamp in notebook.metadata.get("coursekit", {}).get("cells", [])
-    )
+    stamps = notebook.metadata.get("coursekit", {}).get("cells", [])
+    return dict(stamp.split(":") for stamp in stamps)
 
 
 def is_edited(notebook: NotebookNode) -> bool:
-    """Return whether any cell was changed, added, removed or moved since then."""
+    """Return whether any cell was changed, tagged, added, removed or moved since then."""
     now = [digest(cell) for cell in notebook.cells if cell.source.strip()]
-    return now != list(as_issued(notebook).values())
+    return now != list(as_issued(notebook).values()) or any(map(own_tags, notebook.cells))
+
+
+def is_current(copy: NotebookNode, master: NotebookNode) -> bool:
+    """Return whether a copy was made from this version of the lecture."""
+    return list(as_issued(copy).items()) == list(as_issued(master).items())
+
+
+def is_copy(notebook: NotebookNode, master: NotebookNode) -> bool:
+    """Return whether a notebook began as this lecture, even if an editor dropped its record."""
+    if lecture := notebook.metadata.get("coursekit", {}).get("lecture"):
+        return lecture == master.metadata.coursekit.lecture
+    ours = set(as_issued(master).values())
+    return len(ours & set(map(digest, notebook.cells))) >= len(ours) / 4
+
+
+def own_tags(cell: NotebookNode) -> set[str]:
+    """Return the tags that a student gave a cell."""
+    return set(cell.get("metadata", {}).get("tags", [])) - OUR_TAGS
+
+
+def exercises_checked(cell: NotebookNode) -> list[str]:
+    """Return the names of the exercises that a cell hands in an answer to."""
+    code = re.sub(r"(?m)^\s*#.*", "", cell.source) if cell.cell_type == "code" else ""
+    named = re.findall(r"""\bexercise\(\s*["'](\w+)["']\s*\)(?!\.hint|\.solution)""", code)
+    return list(dict.fromkeys(named)) if ".check(" in code else []

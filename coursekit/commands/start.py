@@ -1,11 +1,16 @@
 """`coursekit start`: copy the lectures to a working folder, and open JupyterLab there."""
 
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from coursekit.commands import lab
-from coursekit.commands.lectures import as_issued, is_edited, shipped
-from coursekit.commands.workspace import read, working_folder, write, writing_in
+import nbformat
+from nbformat import NotebookNode
+
+from coursekit.commands import WARM, as_typed, lab
+from coursekit.commands.lectures import is_copy, is_current, is_edited, shipped
+from coursekit.commands.servers import may_be_open, running_in
+from coursekit.commands.workspace import back_up, notebooks_in, working_folder, write, writing_in
 
 
 def start(folder: Path | None, port: int, browser: bool, server: bool = True) -> None:
@@ -13,34 +18,49 @@ def start(folder: Path | None, port: int, browser: bool, server: bool = True) ->
     folder = working_folder(folder)
     is_new = not (folder / shipped()[0].name).exists()
     with writing_in(folder):
+        (folder / ".coursekit").mkdir(exist_ok=True)  # The checker keeps the progress here.
         for line in refresh(folder):
             print(line)
     print(f"Your work is saved in {folder}")
     if not server:
         return
     # Two servers saving the same notebook would overwrite each other's changes.
-    if address := lab.running_in(folder):
+    if address := running_in(folder):
         print("JupyterLab is already running there.")
         lab.announce(address, browser)
-    else:
-        lab.serve(folder, shipped()[0].name if is_new else "", port, browser)
+        return
+    # The tree kernels compile meanwhile, so that neither JupyterLab nor lecture 8 waits for them.
+    with subprocess.Popen(WARM, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as warming:
+        try:
+            lab.serve(folder, shipped()[0].name if is_new else "", port, browser)
+        finally:
+            warming.terminate()
 
 
 def refresh(folder: Path) -> Iterator[str]:
     """Add missing lectures and renew unedited ones, and yield what the student should know."""
+    notebooks = notebooks_in(folder)
     for lecture in shipped():
-        path = folder / lecture.name
-        if not path.exists():
-            write(path, lecture.read_bytes())
+        yield from _refresh(lecture, folder, notebooks)
+
+
+def _refresh(lecture: Path, folder: Path, notebooks: dict[Path, NotebookNode]) -> Iterator[str]:
+    master, usual = nbformat.reader.reads(lecture.read_text("utf-8")), folder / lecture.name
+    number = int(lecture.name[:2])
+    if not usual.exists():
+        write(usual, lecture.read_bytes())
+    elif usual not in notebooks:
+        command = as_typed("update", number, folder)
+        yield f"{usual.name} cannot be read and was left alone. For a fresh one: {command}"
+    for path, copy in notebooks.items():
+        if (path != usual and not is_copy(copy, master)) or is_current(copy, master):
             continue
-        copy, newest = read(path), read(lecture)
-        command = f'coursekit update {int(lecture.name[:2])} "{folder}"'
-        if copy is None:
-            yield f"{path.name} cannot be read and was left alone. For a fresh one: {command}"
-        elif newest is None or list(as_issued(copy).items()) == list(as_issued(newest).items()):
-            continue
-        elif is_edited(copy):
-            yield f"{path.name} has your edits and was kept. A newer version exists: {command}"
-        else:
+        name, command = path.relative_to(folder), as_typed("update", number, path)
+        if is_edited(copy):
+            yield f"{name} has your edits and was kept. A newer version exists: {command}"
+        elif may_be_open(path):
+            yield f"{name} is open and was kept. A newer version exists: {command}"
+        elif path == usual:
+            back_up(path)  # Its outputs or its settings may matter to someone.
             write(path, lecture.read_bytes())
-            yield f"{path.name} had no edits and was updated."
+            yield f"{name} had no edits and was updated."

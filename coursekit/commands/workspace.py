@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,8 @@ from nbformat import NotebookNode
 
 from coursekit.commands import FOLDER, Refusal
 from coursekit.commands.lectures import shipped
+
+BACKUPS = "backups"
 
 
 def working_folder(given: Path | None) -> Path:
@@ -28,7 +29,10 @@ def writing_in(folder: Path) -> Iterator[None]:
     """Make sure that work can be saved in `folder`, and explain it if the system refuses."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not a TemporaryFile, which on Windows would try other names for ever.
+        trial = folder / f".trial.{os.getpid()}"
+        trial.touch()
+        trial.unlink()
         yield
     except OSError as error:
         raise Refusal(
@@ -45,17 +49,19 @@ def read(path: Path) -> NotebookNode | None:
         readable = all(isinstance(c.source, str) and c.cell_type for c in notebook.cells)
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError, OSError):
         return None
+    notebook.setdefault("metadata", NotebookNode())
     return notebook if readable else None
 
 
-def copies_of(lecture: Path, folder: Path) -> dict[Path, NotebookNode]:
-    """Return the readable copies of a lecture in `folder`, whatever they are now called."""
-    notebooks = {path: read(path) for path in sorted(folder.glob("*.ipynb"))}
-    return {
-        path: notebook
-        for path, notebook in notebooks.items()
-        if notebook and notebook.metadata.get("coursekit", {}).get("lecture") == lecture.stem
-    }
+def notebooks_in(folder: Path) -> dict[Path, NotebookNode]:
+    """Return the readable notebooks in and below `folder`, apart from backups and hidden ones."""
+    paths = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != BACKUPS and not name.startswith(".")]
+        paths += [Path(parent, name) for name in files if name.endswith(".ipynb")]
+    masters = {lecture.resolve() for lecture in shipped()}
+    notebooks = {path: read(path) for path in sorted(paths) if path.resolve() not in masters}
+    return {path: notebook for path, notebook in notebooks.items() if notebook}
 
 
 def write(path: Path, content: bytes) -> None:
@@ -73,7 +79,7 @@ def write(path: Path, content: bytes) -> None:
 
 def back_up(path: Path) -> Path:
     """Copy a file into the `backups` folder beside it, under a name that is not taken."""
-    folder = path.parent / "backups"
+    folder = path.parent / BACKUPS
     folder.mkdir(exist_ok=True)
     names = (folder / f"{path.stem}.{k}{path.suffix}" for k in itertools.count(1))
     backup = next(name for name in names if not name.exists())

@@ -1,4 +1,5 @@
 import errno
+import json
 import os
 import signal
 import subprocess
@@ -9,13 +10,15 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
-from coursekit.commands import doctor, lab, main
+from coursekit.commands import doctor, lab, main, servers
 from coursekit.commands.lectures import fingerprint, numbered, shipped
 from coursekit.commands.slides import make_slides
 from coursekit.commands.start import refresh
 
 MASTER = numbered(2)
 ANSWER = "answer-mse_gradient"
+MINE = 'ck.exercise("mse_gradient").check("α²")'
+STUB = next(cell.source for cell in nbformat.read(MASTER, 4).cells if cell.id == ANSWER)
 
 
 @pytest.fixture
@@ -39,7 +42,7 @@ def edit(path, change):
 
 
 def answer(cells, by_id):
-    by_id[ANSWER].source = "my answer: α²"
+    by_id[ANSWER].source = MINE
 
 
 def sources(path):
@@ -64,7 +67,7 @@ def test_start_without_a_server_only_copies(path, monkeypatch, capsys):
     monkeypatch.setattr(lab, "serve", lambda *_: pytest.fail("JupyterLab was started"))
     edited = edit(path, answer)
     main(["start", "--no-server", str(path.parent)])
-    assert sorted(p.name for p in path.parent.iterdir()) == [p.name for p in shipped()]
+    assert sorted(p.name for p in path.parent.glob("[!.]*")) == [p.name for p in shipped()]
     assert path.read_bytes() == edited
     assert "has your edits and was kept" in capsys.readouterr().out
 
@@ -74,9 +77,10 @@ def test_start_updates_a_notebook_that_was_only_run(path):
         by_id[ANSWER].update(execution_count=99, outputs=[new_output("stream", text="hello")])
         cells.append(new_code_cell(""))  # Shift+Enter on the last cell adds one.
 
-    edit(path, run)
+    before = edit(path, run)
     assert list(refresh(path.parent)) == [f"{MASTER.name} had no edits and was updated."]
     assert path.read_bytes() == MASTER.read_bytes()
+    assert [p.read_bytes() for p in (path.parent / "backups").iterdir()] == [before]
 
 
 @pytest.mark.parametrize(
@@ -86,8 +90,9 @@ def test_start_updates_a_notebook_that_was_only_run(path):
         lambda cells, _: cells.append(new_markdown_cell("A note")),
         lambda cells, _: cells.pop(5),
         lambda cells, _: cells.reverse(),
+        lambda cells, _: cells[5].metadata.update(tags=["revise"]),
     ],
-    ids=["answered", "added", "deleted", "moved"],
+    ids=["answered", "added", "deleted", "moved", "tagged"],
 )
 def test_start_keeps_an_edited_notebook(path, change):
     edited = edit(path, change)
@@ -122,8 +127,8 @@ def test_update_carries_answers_and_added_cells_and_reports_the_rest(path, capsy
     update(path.parent)
     expected = sources(MASTER)
     k = [cell.id for cell in nbformat.read(MASTER, 4).cells].index(ANSWER)
-    expected[k : k + 1] = ["my answer: α²", "an experiment"]
-    assert sources(path) == ["my name", *expected[:2], "after the typo", *expected[2:]]
+    expected[k : k + 1] = [MINE, "an experiment"]
+    assert sources(path) == ["my name", *expected[:3], "after the typo", *expected[3:]]
     nbformat.validate(nbformat.read(path, 4))
     report = capsys.readouterr().out
     assert "Carried your answer to mse_gradient" in report
@@ -147,7 +152,7 @@ def test_update_keeps_both_of_two_answers_with_one_id(path):
         ),
     )
     update(path.parent)
-    assert {"my answer: α²", "second try"} <= set(sources(path))
+    assert {MINE, "second try"} <= set(sources(path))
     nbformat.validate(nbformat.read(path, 4))
 
 
@@ -156,13 +161,38 @@ def test_update_finds_a_renamed_notebook_and_asks_when_there_are_two(path):
     renamed = path.rename(path.with_name("week two.ipynb"))
     list(refresh(path.parent))
     update(path.parent)
-    assert "my answer: α²" in sources(renamed) and "A tpyo." not in sources(renamed)
+    assert MINE in sources(renamed) and "A tpyo." not in sources(renamed)
     other = path.with_name("again.ipynb")
     other.write_bytes(edited)
     with pytest.raises(SystemExit, match="again.ipynb, week two.ipynb"):
         update(path.parent)
     update(other)
     assert "A tpyo." not in sources(other)
+
+
+def test_every_edited_copy_is_noticed_and_the_printed_command_works(path, capsys):
+    other = path.parent / "week 2" / "try $HOME.ipynb"
+    other.parent.mkdir()
+    other.write_bytes(edit(path, answer))
+    assert len(list(refresh(path.parent))) == 2
+    update(path.parent)
+    command = capsys.readouterr().out.partition("an older copy with your edits: ")[2].strip()
+    (line,) = refresh(path.parent)
+    assert line.endswith(command)
+    subprocess.run(command, shell=True, check=True, cwd=other.parent, env=os.environ | {"PATH": ""})
+    assert MINE in sources(other) and "A tpyo." not in sources(other)
+    assert list(refresh(path.parent)) == []
+
+
+def test_a_renamed_copy_is_known_after_an_editor_drops_its_ids_and_metadata(path):
+    notebook = json.loads(edit(path, answer)) | {"metadata": {}, "nbformat_minor": 4}
+    for cell in notebook["cells"]:
+        del cell["id"]
+    path.unlink()
+    path.with_name("mine.ipynb").write_text(json.dumps(notebook), "utf-8")
+    update(path.parent)
+    updated = sources(path.with_name("mine.ipynb"))
+    assert set(sources(MASTER)) ^ set(updated) == {MINE, STUB, "A tpyo.", "..."}
 
 
 def test_update_works_from_inside_the_folder(path, monkeypatch):
@@ -197,7 +227,7 @@ main(["update", "2", sys.argv[1]])
     assert subprocess.run([sys.executable, "-c", script, path.parent]).returncode == -signal.SIGKILL
     assert path.read_bytes() == before
     update(path.parent)
-    assert "my answer: α²" in sources(path)
+    assert MINE in sources(path)
 
 
 def test_the_master_copies_are_no_place_to_work():
@@ -228,12 +258,24 @@ def test_a_slide_of_printed_numbers_is_headed_by_its_section():
 
 
 def test_no_server_is_found_where_none_runs(tmp_path):
-    assert lab.running_in(tmp_path) is None
+    assert servers.running_in(tmp_path) is None
 
 
-def test_doctor_ends_with_ready(capsys):
+def test_doctor_ends_with_ready_whatever_folder_a_user_prefers(tmp_path, monkeypatch, capsys):
+    folders = ["ServerApp.preferred_dir", "FileContentsManager.root_dir"]
+    settings = "\n".join(f"c.{name} = {str(tmp_path)!r}" for name in folders)
+    (tmp_path / "jupyter_server_config.py").write_text(settings)
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
     main(["doctor", "0"])
     assert capsys.readouterr().out.endswith("ready\n")
+
+
+def test_doctor_goes_through_the_server_that_start_uses(tmp_path, monkeypatch):
+    settings = "c.MappingKernelManager.default_kernel_name = 'gone'"
+    (tmp_path / "jupyter_server_config.py").write_text(settings)
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path))
+    (problem,) = doctor._server()
+    assert "no kernel starts" in problem
 
 
 def test_doctor_names_an_old_package(monkeypatch):
