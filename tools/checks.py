@@ -1,7 +1,9 @@
-"""What nbval misses. Each check yields faults that name the lecture and the cell."""
+"""What nbval misses: `python -m tools.checks 2 [CHECK ...]`. Each fault names its place."""
 
 import difflib
+import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
@@ -9,12 +11,16 @@ from urllib.parse import unquote
 import nbformat
 from nbformat import NotebookNode
 
-from tools import ROOT, pictures
+from tools import ROOT, claims, order, pictures
+from tools.build import chosen
 from tools.probing import WIDGET, run, run_and_ask, widget_id
 from tools.source import read_source, source_of
 
 MOST_BYTES = 2_000_000
 DIFFERENCES = ROOT / "build" / "differences"
+CHECKS = ["file", "run", "section", "order", "number"]
+_EVIDENCE = "__import__('tools.evidence').evidence"
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _REBUILD = "Run `make notebooks`."
 
 
@@ -50,12 +56,7 @@ class Lecture:
 
     def section_faults(self) -> Iterator[str]:
         """Run each section straight after the set-up cell, and compare its outputs."""
-        sections: list[list[NotebookNode]] = [[]]
-        for cell in self.cells:
-            if cell.cell_type == "code":
-                sections[-1].append(cell)
-            elif cell.source.startswith("## "):
-                sections.append([])
+        sections = self._sections()
         set_up = next(section for section in sections if section).pop(0)
         fresh = [nbformat.v4.new_code_cell(code) for code in ("%reset -f", set_up.source)]
         # Last first, so that none can lean on what an earlier one left in an imported module.
@@ -63,6 +64,43 @@ class Lecture:
             if cell.id in self._stored:
                 for problem in self._problems(cell, "section"):
                     yield self.fault(cell, f"run straight after the set-up cell, {problem}")
+
+    def order_faults(self) -> Iterator[str]:
+        """Run from top to bottom, and then each cell again, alone, and compare its outputs."""
+        yield from (self.fault(cell, problem) for cell, problem in order.rebindings(self.cells))
+        code = [cell for section in self._sections() for cell in section]
+        rewind = nbformat.v4.new_code_cell(f"{_EVIDENCE}.rewind()")
+        again = run([*code, *(c for cell in reversed(code) for c in (rewind, cell))])
+        for cell in again[len(code) + 1 :: 2]:
+            for problem in self._problems(cell, "again"):
+                yield self.fault(cell, f"run again after Run All, {problem}")
+
+    def number_faults(self) -> Iterator[str]:
+        """Hold each number in the prose to what the lecture has computed by its section's end."""
+        texts, cells = claims.sections(source_of(self.path).read_text("utf-8")), []
+        for text, section in zip(texts, self._sections(), strict=True):
+            asked = claims.evidence(text), [claim.expression for claim in claims.claims(text)]
+            cells += [*section, nbformat.v4.new_code_cell(f"{_EVIDENCE}.evaluate{asked!r}")]
+        ran = run(cells)
+        replies = [cell for cell in ran if cell.id not in self._stored]
+        printed = [_printed(section) for section in self._sections()]
+        for text, reply, own in zip(texts, replies, printed):
+            # The opening and the summary speak of the whole lecture.
+            whole = text is texts[0] or text.startswith("## Summary")
+            code = claims.code("\n".join(texts if whole else [texts[0], text]))
+            untied = claims.untied(text, code, "\n".join(printed if whole else [printed[0], own]))
+            problems = [*_false_claims(text, reply), *(f"nothing ties {n}" for n in untied)]
+            heading = text.partition("\n")[0]
+            yield from (f"{self.path.name}, {heading}: {problem}" for problem in problems)
+
+    def _sections(self) -> list[list[NotebookNode]]:
+        sections: list[list[NotebookNode]] = [[]]
+        for cell in self.cells:
+            if cell.cell_type == "code":
+                sections[-1].append(cell)
+            elif cell.source.startswith("## "):
+                sections.append([])
+        return sections
 
     def fault(self, cell: NotebookNode, problem: str) -> str:
         """Return a problem with its place."""
@@ -111,6 +149,25 @@ class Lecture:
                     yield f"its picture changed in {share:.2%} of the pixels. See {stem}-*.png"
 
 
+def _false_claims(section: str, reply: NotebookNode) -> Iterator[str]:
+    output = reply.outputs[-1]
+    if output.output_type == "error":
+        line = "".join(re.findall(r"<evidence>(:\d+)", _COLOURS.sub("", "".join(output.traceback))))
+        yield f"its evidence{line} raised {output.ename}: {output.evalue}"
+        return
+    stdout = "".join(output.text for output in reply.outputs if output.get("name") == "stdout")
+    for claim, value in zip(claims.claims(section), json.loads(stdout.splitlines()[-1])):
+        if isinstance(value, str) or not claim.holds(value):
+            yield f"{claim.shows} {claim.relation} {claim.expression} fails: that is {value}"
+
+
+def _printed(cells: list[NotebookNode]) -> str:
+    """Return the results that cells show, apart from source code and figures' descriptions."""
+    outputs = [output for cell in cells for output in cell.outputs if not pictures.png_of(output)]
+    texts = [output.get("text") or output.get("data", {}).get("text/plain") for output in outputs]
+    return "\n".join(text for text in texts if text and not text.startswith("```"))
+
+
 def _text(outputs: list[NotebookNode]) -> list[str]:
     """Return all that the outputs say, in every format, with a line to stand for each picture."""
     lines = []
@@ -130,3 +187,9 @@ def _anchors(path: Path) -> list[str]:
     """Return the ids that JupyterLab gives a notebook's headings."""
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown"]
     return [c.source.lstrip("# ").replace(" ", "-") for c in cells if c.source.startswith("#")]
+
+
+if __name__ == "__main__":
+    (lecture,) = map(Lecture, chosen(sys.argv[1:2]))
+    faults = [f for check in sys.argv[2:] or CHECKS for f in getattr(lecture, f"{check}_faults")()]
+    sys.exit("\n".join(faults) or None)

@@ -4,17 +4,17 @@ import os
 
 import pytest
 
-from tools.checks import Lecture
+from tools.checks import CHECKS, Lecture
 from tools.pictures import reason_not_to_compare
 from tools.source import lectures
 
 
 @pytest.mark.parametrize("path", lectures(), ids=lambda path: path.stem)
-@pytest.mark.parametrize("check", ["file_faults", "run_faults", "section_faults"])
+@pytest.mark.parametrize("check", CHECKS)
 def test_lecture(check, path):
     if not path.exists():
         pytest.fail(f"{path.name} has not been built. Run `make notebooks`.", pytrace=False)
-    if faults := list(getattr(Lecture(path), check)()):
+    if faults := list(getattr(Lecture(path), f"{check}_faults")()):
         pytest.fail("\n".join(faults), pytrace=False)
 
 

@@ -83,6 +83,60 @@ def test_a_section_that_leans_on_another_is_found(tmp_path):
     assert "cell 8 (print(a))" in other and "-5\n+1" in other
 
 
+def test_cells_that_depend_on_the_order_of_running_are_found(tmp_path):
+    cells = [
+        "import coursekit as ck\nX, seen = 1, []",
+        "print(X)",
+        "X = 2",
+        "seen.append(0)\nprint(len(seen))",
+        'data = 3\ndef attempt():\n    return data\nck.exercise("warm_up").check(...)',
+        "data = 4",
+        "fine = 5\nprint(fine)",
+        "fine = 6\nprint(fine)",
+    ]
+    faults = list(Lecture(make(tmp_path, *map(fenced, cells))).order_faults())
+    assert [fault.partition(", cell ")[2][:2] for fault in faults] == ["4 ", "7 ", "5 ", "3 "]
+    assert "sets X anew" in faults[0] and "sets data anew" in faults[1]
+    assert all("run again after Run All" in fault for fault in faults[2:])
+
+
+PROSE = """
+It prints 0.438, or 44%, from the given «1970» and the setting 2.5. The square is «6.25 = L**2».
+At the end the line has the height «nine = frame(figure, k=3).height», which is
+«$1.2 \\times 10^{1}$ > hidden» and roughly «10 ~ hidden».
+
+```evidence
+hidden = 9.5
+assert L > 2
+```
+"""
+FIGURE = """
+L = 2.5
+print(f"{0.43829:.4f}")
+fig, ax = plots.figure(height=1.5)
+@ck.live(fig, k=[1, 3])
+def figure(k):
+    height = k**2
+    ax.plot([0, height])
+"""
+
+
+def test_changing_a_number_in_the_prose_is_found(tmp_path):
+    path = make(tmp_path, fenced(SET_UP), "## One", fenced(FIGURE), PROSE)
+    assert "given 1970 and" in nbformat.read(path, 4).cells[-1].source
+    assert "hidden" not in path.read_text("utf-8")
+    assert list(Lecture(path).number_faults()) == []
+    source, changes = source_of(path), {"0.438,": "0.439,", "44%": "45%", "ing 2.5": "ing 2.6"}
+    changes |= {"6.25": "6.26", "nine": "eight", "{1}": "{0}", "«10": "«11"}
+    text = source.read_text("utf-8")
+    for right, wrong in changes.items():
+        text = text.replace(right, wrong)
+    source.write_text(text, "utf-8")
+    assert len(list(Lecture(path).number_faults())) == len(changes)
+    source.write_text(text.replace("L > 2", "L > 3"), "utf-8")
+    assert "its evidence:2 raised AssertionError" in next(Lecture(path).number_faults())
+
+
 def test_faults_of_the_file_are_found_and_a_rebuild_is_local(tmp_path):
     parts = [fenced("print(1)"), "See [this](09_tiny.ipynb#Tiny).", fenced("print(2)")]
     path = make(tmp_path, *parts)
