@@ -11,8 +11,8 @@ from .exercises.catalogue import progress as progress
 from .finite_differences import check_gradient as check_gradient
 from .lasso import lasso_path as lasso_path
 from .quadratics import definiteness as definiteness
-from .regularised import LassoCV as LassoCV
-from .regularised import RidgeCV as RidgeCV
+from .cv_estimators import LassoCV as LassoCV
+from .cv_estimators import RidgeCV as RidgeCV
 from .ridge import ridge_path as ridge_path
 from .selection import cross_validate as cross_validate
 from .selection import grid_search as grid_search
@@ -26,6 +26,7 @@ from .trees.boosting import BoostedClassifier as BoostedClassifier
 from .trees.boosting import BoostedRegressor as BoostedRegressor
 from .trees.lone import TreeClassifier as TreeClassifier
 from .trees.lone import TreeRegressor as TreeRegressor
+from .uncertainty import weight_table as weight_table
 from .widgets.controls import slider as slider
 from .widgets.controls import switch as switch
 from .widgets.figure import live as live

@@ -2,12 +2,14 @@
 
 import copy
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -59,10 +61,25 @@ def new_features(model: BaseEstimator, X: ArrayLike) -> Matrix:
     return _features(model, X, reset=False)
 
 
+def last_step(model: Any, X: Any) -> tuple[Any, Matrix, list[str]]:
+    """Return a fitted model, or a pipeline's last, with the features it sees and their names."""
+    check_is_fitted(model)
+    before: Any = None
+    if isinstance(model, Pipeline):
+        before, model = model[:-1] or None, model[-1]
+    features = new_features(model, before.transform(X) if before else X)
+    names = getattr(model, "feature_names_in_", [f"x{j}" for j in range(features.shape[1])])
+    with suppress(AttributeError):  # There may be no pipeline, or a step that gives no names.
+        names = before.get_feature_names_out()
+    return model, features, list(names)
+
+
 def _features(model: BaseEstimator, X: ArrayLike, **options: Any) -> Matrix:
     """Return X as floats. scikit-learn checks its shape, and records or compares its names."""
     features = check_array(as_floats(X, "X"), ensure_all_finite=False, estimator=model)
     validate_data(model, X, skip_check_array=True, **options)
+    if "y" in options:
+        model.n_samples_fit_ = len(features)
     return features
 
 

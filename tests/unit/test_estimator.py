@@ -58,7 +58,7 @@ def test_each_form_of_input_is_read_as_scikit_learn_reads_it(form, targets):
     assert_array_equal(features, validate_data(theirs, X, dtype=float))
     assert_array_equal(y, Y)
     assert_array_equal(new_features(ours, X), features)
-    assert vars(ours).keys() == vars(theirs).keys()
+    assert vars(ours).keys() == {*vars(theirs), "n_samples_fit_"}
     for name, value in vars(theirs).items():
         assert_array_equal(getattr(ours, name), value, strict=True)
 
