@@ -1,160 +1,145 @@
 """Reading a series of measurements from a text file, one number a line."""
 
+import csv
 import math
+import mmap
 import os
 import re
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
-import polars as pl
 
 from coursekit._checks.arrays import Vector
 
-# The first block is small because it holds the header, and so takes the slower road.
-FIRST_BLOCK, BLOCK = 1 << 14, 1_500_000
-AHEAD = 2  # Blocks that are parsed at one time.
+LARGE = 100_000  # From this many bytes, a file of bare numbers is worth handing to pandas.
 
-#: Each line's number or null, and the lines themselves unless all are known to be in order.
-Parsed = tuple[pl.Series, pl.Series | None]
-
-# Spreadsheets and old C libraries write a failed value with a #. It must not pass for a comment.
-_SHEET, _C = r"#(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?|NULL!)", r"1\.#(INF|IND|QNAN|SNAN)"
-_FAILED = rf'^\s*("?{_SHEET}|[+-]?{_C})'
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+# Spreadsheets in any language, and old C libraries, write a failed value with a #. It is no remark.
+_FAILED = re.compile(r'"?#(#{2,}"?[,;]*$|[¡¿]?(?P<word>[^\W\d]+)(?P<mark>\S*[!?])?)|[+-]?1\.#[A-Z]')
 _MISSING = re.compile(
-    r"""["']?([+-]?(?i:nan(\(\w*\))?|inf|infinity|∞)|NA|<NA>|(?i:n/a|null|none)|[-?.]|")["']?"""
-    rf"\s*($|[,;\t]|\s[+-]?\.?\d)|{_FAILED}"
+    r"""["']?([+-]?(nan(\(\w*\))?|inf|infinity|∞)|<?n[./]?[ad]\.?>?|null|none|nil|missing|unknown"""
+    r"|no[ _]?(data|value|reading)|not (available|measured|detected)|err(or)?|fail(ed)?|invalid"
+    r"|over(flow|load|range)|<? ?(bdl|lod|loq)|[-?.]|[-–—?.*]{1,3}$"
+    r"""|")["']?\s*($|[,;\t]|\s[+-]?\.?\d)""",
+    re.IGNORECASE,
 )
-# A bracket, a typeset minus or an invisible character must not turn a first value into a header.
-_LIKE_A_NUMBER = re.compile(r"([^\w\s]*|[+\-−]\s+)\d")
+# A bracket, a bound or an invisible character must not turn a first reading into a title.
+_LIKE_A_NUMBER = re.compile(
+    r"([^\w\s]*|([-+<>=≤≥~≈±]{1,2}|about|approx\.?|ca?\.|below|above|under|over)\s+[-+.]*)\d", re.I
+)
 
 
 def read_series(path: str | os.PathLike[str]) -> Vector:
     """Return the numbers of a UTF-8 file that has one on each line, each as the nearest double.
 
-    Blank lines, padding, `#` comments and any title or header above the numbers are passed over.
-    A leading line is a header only if it neither starts like a number nor marks a missing value.
-    Anything else raises a ValueError that names the line, so no value is ever dropped in silence.
+    Blank lines, padding, `#` remarks and a title or header above the numbers are passed over.
+    Anything else, such as `#N/A`, `missing` or `< 0.5`, raises a ValueError that names the line.
     """
-    parts: list[Vector] = []
-    lines_read = 0
-    for numbers, lines in _parsed_blocks(Path(path)):
-        if lines is not None:
-            _check_lines(lines, numbers, path, lines_read, header=not parts)
-        lines_read += len(numbers)
-        parts += [chunk.to_numpy() for chunk in numbers.drop_nulls().get_chunks() if len(chunk)]
-    if not parts:
-        raise ValueError(f"{path} has no line that starts with a number. Put one on each line.")
-    return np.concatenate(parts)
-
-
-def _parsed_blocks(path: Path) -> Iterator[Parsed]:
-    """Yield each block's numbers in order, while threads work on the next ones."""
-    blocks = _blocks(path)
-    yield from (_parse(block, path) for block in islice(blocks, 1))  # A short file needs no thread.
-    with ThreadPoolExecutor(AHEAD) as threads:
-        waiting: deque[Future[Parsed]] = deque()
-        for block in blocks:
-            waiting.append(threads.submit(_parse, block, path))
-            if len(waiting) > AHEAD:
-                yield waiting.popleft().result()
-        yield from (job.result() for job in waiting)
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    """Yield the file in runs of whole lines, so that its text is never in memory all at once."""
-    with path.open("rb") as file:
-        size = FIRST_BLOCK
-        while block := file.read(size):
-            yield block + file.readline()
-            size = BLOCK
-
-
-def _parse(block: bytes, path: Path) -> Parsed:
-    if (numbers := _bare_numbers(block)) is not None:
-        return numbers, None
-    lines = _lines(block, path)
-    return lines.cast(pl.Float64, strict=False), lines
-
-
-def _bare_numbers(block: bytes) -> pl.Series | None:
-    """Parse a block at full speed if each line is a finite number or blank. Else return None."""
-    # polars would unzip text that begins like a zipped file, such as x^2, and so lose it.
-    if block[0] not in b"0123456789+-. \t\r\n" or b"," in block:
-        return None
+    path = Path(path)
     try:
-        table = pl.read_csv(block, has_header=False, schema={"v": pl.Float64}, quote_char=None)
-    except pl.exceptions.PolarsError:
-        return None
-    lines = 1 + np.count_nonzero(np.frombuffer(block, np.uint8)[:-1] == ord("\n"))
-    numbers = table.to_series()
-    return numbers if len(numbers) == lines and math.isfinite(numbers.sum()) else None
-
-
-def _lines(block: bytes, path: object) -> pl.Series:
-    """Return each line of a block without its padding, its comment and a spreadsheet's quotes."""
-    try:
-        text = block.decode("utf-8-sig")
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            title, first = _title(file)
+            values = _bare_numbers(path, "".join(title)) if path.stat().st_size > LARGE else None
+            if values is None:
+                values = np.fromiter(_numbers(chain(first, file), len(title) + 1, path), float)
     except UnicodeDecodeError:
         raise ValueError(f"{path} is not UTF-8 text. Open it and save it as UTF-8.") from None
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    whole = pl.Series([text.removesuffix("\n")])
-    lines = whole.str.split("\n")[0]
-    if "#" in text:
-        before = lines.str.split_exact("#", 0).struct[0]
-        failures = whole.str.contains(f"{_SHEET}|{_C}")[0]
-        lines = lines.zip_with(lines.str.contains(_FAILED), before) if failures else before
-    lines = lines.str.strip_chars()
-    return lines.str.replace(r'^"\s*([^"]*[^"\s])\s*"$', "$1") if '"' in text else lines
+    if not values.size:
+        raise ValueError(f"{path} has no line that starts with a number. Put one on each line.")
+    return values
 
 
-def _check_lines(
-    lines: pl.Series, numbers: pl.Series, path: object, lines_read: int, header: bool
-) -> None:
-    """Refuse a line that is neither blank nor a number, nor part of a `header` at the start."""
-    start = _header_length(lines) if header else 0
-    faulty = (lines[start:] != "") & ~numbers[start:].is_finite().fill_null(False)
-    if faulty.any():
-        k = start + faulty.arg_true()[0]
-        shown = lines[k] if len(lines[k]) <= 40 else f"{lines[k][:40]}…"
-        raise ValueError(f"{path}, line {lines_read + k + 1}: {shown!r} {_cause(lines[k])}")
+def _title(file: TextIO) -> tuple[list[str], list[str]]:
+    """Read up to the first line that may be a reading. Return the title, and the lines after it."""
+    title: list[str] = []
+    rest: list[str] = []
+    for line in file:
+        rest.append(line)
+        cell = _cell(line)
+        # An empty cell or a row of # belongs to the title if text follows, or if it closes a box.
+        if not line.strip() or ((cell == '""' or set(cell) == {"#"}) and line not in title[:1]):
+            continue
+        if cell != '""' and set(cell) != {"#"} and _is_reading(cell):
+            break
+        title += rest
+        rest = []
+    return title, rest
 
 
-def _header_length(lines: pl.Series) -> int:
-    length = 0
-    for k, line in enumerate(lines):
-        # An empty cell, "", is a gap in the title if more text follows, and else a missing value.
-        if line not in ("", '""'):
-            if _is_data(line):
-                break
-            length = k + 1
-    return length
+def _bare_numbers(path: Path, title: str) -> Vector | None:
+    """Let pandas read all that follows the title, or return None unless it is finite numbers."""
+    import pandas as pd
+
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        # pandas would cut a line at a zero byte or a comma, and read True or False as 1 or 0.
+        if any(data.find(bytes([byte]), len(title.encode()) + 3) >= 0 for byte in b"\0,uUlL"):
+            return None
+    exact = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}  # Exact since.
+    layout = {"header": None, "skiprows": title.count("\n"), "lineterminator": "\n"}
+    plain = {"na_filter": False, "quoting": csv.QUOTE_NONE, "compression": None}
+    try:
+        values = pd.read_csv(path, dtype=float, **exact, **layout, **plain)[0].to_numpy(copy=True)
+    except ValueError:
+        return None
+    return values if np.isfinite(values).all() else None
 
 
-def _is_data(line: str) -> bool:
-    return bool(_LIKE_A_NUMBER.match(line) or _MISSING.match(line))
+def _numbers(lines: Iterable[str], start: int, path: Path) -> Iterator[float]:
+    """Yield the number on each line, and refuse a line that holds anything else."""
+    for k, line in enumerate(lines, start):
+        cell = _cell(line)
+        if _NUMBER.fullmatch(cell) and math.isfinite(value := float(cell)):
+            yield value
+        elif cell:
+            shown = cell if len(cell) <= 40 else f"{cell[:40]}…"
+            raise ValueError(f"{path}, line {k}: {shown!r} {_cause(cell)}")
 
 
-def _cause(line: str) -> str:
+def _cell(line: str) -> str:
+    """Return a line without its padding, remark, quotes, typeset minus and empty last columns."""
+    cell = line.strip()
+    if "#" in cell and not _has_failed(cell):
+        cell = cell.partition("#")[0].strip()
+    cell = cell and (cell.rstrip(",; \t") or '""')
+    if cell.count('"') == 2 and cell[0] == cell[-1] == '"':
+        cell = cell[1:-1].strip() or '""'
+    return cell.replace("−", "-")
+
+
+def _has_failed(cell: str) -> bool:
+    """Say whether a # marks a failed value: #####, #NV, #Error or #Value!, but not #remark."""
+    found = _FAILED.match(cell)
+    if not found or not found["word"]:
+        return bool(found)
+    alone = not cell[found.end() :].startswith((" ", ":", "="))
+    return alone and (found["word"].isupper() or bool(found["mark"]) or found["word"] == "Error")
+
+
+def _is_reading(cell: str) -> bool:
+    return bool(_LIKE_A_NUMBER.match(cell) or _MISSING.match(cell)) or _has_failed(cell)
+
+
+def _cause(cell: str) -> str:
     """Say why a line is not one finite number, and what to do about it."""
-    fields = re.split(r"\s*[,;|]\s*|\s+", line)
-    if "\0" in line:
+    fields = re.split(r"\s*[,;|]\s*|\s+", cell)
+    if "\0" in cell:
         return "holds zero bytes. The file is damaged, or you need to save it as UTF-8."
-    if _MISSING.match(line):
+    if _has_failed(cell):
+        return "marks a missing or infinite value. Correct it, or put '# ' before a remark."
+    if _MISSING.match(cell):
         return "is a missing or infinite value. Fill it in or remove the line."
-    if re.fullmatch(r"[+-]?[\d.]*,\d+([eE][+-]?\d+)?", line):
+    if re.fullmatch(r"[+-]?[\d.]*,\d+([eE][+-]?\d+)?", cell):
         return (
             "has a decimal comma, a thousands separator or a second column. "
             "Write one number a line, with a decimal point and no comma."
         )
-    if len(fields) > 1 and (re.search(r"[,;|\t]", line) or all(map(_is_data, fields))):
+    if len(fields) > 1 and (re.search(r"[,;|\t]", cell) or all(map(_is_reading, fields))):
         return "has a second column, or a separator inside its number. Keep one number a line."
-    if re.fullmatch(r"[+-]?[0-9.]+[eE]\+?[0-9]{3,}", line):
+    if _NUMBER.fullmatch(cell):
         return "is too large for floating point. Use a larger unit."
-    if not line.isascii() and _LIKE_A_NUMBER.match(line):
-        return "has a special character, such as a typeset minus. Use plain digits, - and a point."
-    return "is text, not a number such as -1.5e3. Correct it, or put # before a remark or a title."
+    if not cell.isascii() and _LIKE_A_NUMBER.match(cell):
+        return "has a special character. Use plain digits, - and a point."
+    return "is text, not a number such as -1.5e3. Correct it, or put '# ' before a remark."

@@ -9,17 +9,16 @@ from coursekit import series
 VALUES = [1.5, -2.0, 300.0]
 
 
-@pytest.fixture(params=["one block", "a block a line", "short blocks"], scope="module")
+@pytest.fixture(params=["as a short file", "as a long file"], scope="module")
 def read(request, tmp_path_factory):
-    """Read text as a file. Tiny blocks send short files down the road that long ones take."""
+    """Read text as a file. It may be sent down the road that long files take."""
     path = tmp_path_factory.mktemp("series") / "v.txt"
 
     def read_text(text):
         path.write_bytes(text.encode() if isinstance(text, str) else text)
         with pytest.MonkeyPatch.context() as patch:
-            if request.param != "one block":
-                patch.setattr(series, "FIRST_BLOCK", 1)
-                patch.setattr(series, "BLOCK", 1 if request.param == "a block a line" else 12)
+            if request.param == "as a long file":
+                patch.setattr(series, "LARGE", 0)
             return ck.read_series(path)
 
     return read_text
@@ -40,6 +39,12 @@ def read(request, tmp_path_factory):
         "Information\nNancy\n1.5\n-2\n3e2\n",
         '"u"\n"1.5"\n"-2"\n"3e2"\n',
         "+1.50\n-2.\n.3E+003\n",
+        "1.5\n−2\n3e2\n",
+        "u,\n1.5,\n-2,\n3e2,\n",
+        '1.5;;\n"-2";;\n3e2;;\n',
+        "#####\n# Jet\n#####\n1.5\n#7.5\n-2\n#gust\n#NOTE: calm\n3e2\n",
+        'A 5" pipe\ru\r\n1.5\n-2\n3e2\n',
+        "u\r1.5\n-2\n3e2\n",
     ],
 )
 def test_the_way_a_file_was_saved_changes_nothing(read, text):
@@ -53,11 +58,14 @@ def test_an_empty_cell_inside_the_title_is_no_missing_value(tmp_path):
 
 FAULTS = {
     "decimal comma": ["1,5", "-0,25e3", ",5", "1.234,5", '"1,5"'],
-    "second column": ["1 2", "1\t2", "1.5;2", "1.5,2.5", "1.5, 2.5", "1.5,", "7,ok"],
+    "second column": ["1 2", "1\t2", "1.5;2", "1.5,2.5", "1.5, 2.5", "7,ok"],
     "missing or infinite": ["NaN", "nan", "-inf", "Infinity", "-nan(ind)", "NA", "n/a", '""']
-    + ["#N/A", "#DIV/0!", "1.#INF", "-1.#IND00", "nan 3", "- 1.5"],
-    "text": ["1.5 m/s", "1.2.3", "1e", "1_000", "0x10", "(1.5)", "1.5-", "1d3"],
-    "special character": ["−1.5", "－１．５", "\u200b1.5"],
+    + ["#N/A", "#DIV/0!", "1.#INF", "-1.#IND00", "nan 3", "- 1.5", ","]
+    + ["#NV", "#WERT!", "#SPILL!", "#####", "#Н/Д", "#¡VALOR!", "#Num!", "#N/A N/A", '"#NV",']
+    + ["missing", "n.d.", "No data", "ERROR", "--"],
+    "text": ["1.5 m/s", "1.2.3", "1e", "1_000", "0x10", "(1.5)", "1.5-", "1d3"]
+    + ["< 0.5", "<0.5", ">= 10", "about 1.5"],
+    "special character": ["－１．５", "\u200b1.5"],
     "too large": ["1e999"],
     "zero bytes": ["1\0\0", "\0\0\x001"],
 }
@@ -66,7 +74,12 @@ FAULTS = {
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_faulty_line_is_named_wherever_it_stands(read, cause):
     for line in FAULTS[cause]:
-        for before, after in [("", "\n2\n"), ("u\n1\r\n\r\n2\n3\n", "\n4\n"), ("1\n", "")]:
+        for before, after in [
+            ("", "\n2\n"),
+            ("u\n1\r\n\r\n2\n3\n", "\n4\n"),
+            ("1\n", ""),
+            ("u\n", "\n2"),
+        ]:
             number = before.count("\n") + 1
             with pytest.raises(ValueError, match=f"line {number}: .*{cause}"):
                 read(before + line + after)
@@ -103,7 +116,7 @@ def test_python_agrees_on_every_value_and_on_the_first_fault(read, lines, end):
     text, expected = end.join(["7", *lines]), [7.0]
     for number, line in enumerate(lines, 2):
         try:
-            expected += [float(line)] if line.strip() else []
+            expected += [float(line.rstrip(", \t"))] if line.strip() else []
         except ValueError:
             with pytest.raises(ValueError, match=f"line {number}:"):
                 read(text)
@@ -111,12 +124,12 @@ def test_python_agrees_on_every_value_and_on_the_first_fault(read, lines, end):
     assert read(text).tolist() == expected
 
 
-def test_a_long_file_returns_every_bit_and_counts_its_lines(tmp_path, monkeypatch):
-    monkeypatch.setattr(series, "BLOCK", 1 << 18)
+def test_a_long_file_returns_every_bit_and_counts_its_lines(tmp_path):
     rng = np.random.default_rng(0)
     values = rng.normal(size=60_000) * 10.0 ** rng.integers(-300, 300, 60_000)
     path, text = tmp_path / "v.txt", "u\n" + "\n".join(map(repr, values.tolist()))
     path.write_text(text)
+    assert np.array_equal(series._bare_numbers(path, "u\n"), values)
     result = ck.read_series(str(path))
     assert np.array_equal(result, values) and result.flags.writeable
     path.write_text(text + "\nNaN\n1")
