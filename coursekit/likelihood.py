@@ -7,8 +7,6 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import norm
-from scipy.special import gammaln, xlogy
 
 from coursekit._checks.arrays import Vector, as_floats, as_matrix, as_vector
 
@@ -36,6 +34,8 @@ def log_laplace(x: ArrayLike, mu: ArrayLike, b: ArrayLike) -> Vector:
 
 def log_poisson(k: ArrayLike, rate: ArrayLike) -> Vector:
     """Return the log of the probability of k events, when `rate` of them are expected."""
+    from scipy.special import gammaln, xlogy  # The rest of this module needs only numpy.
+
     k, rate = as_floats(k, "k"), as_floats(rate, "rate")
     if (k < 0).any() or (k != np.floor(k)).any():
         raise ValueError("k must hold counts: 0, 1, 2 and so on. Count the events in each period.")
@@ -46,8 +46,9 @@ def log_poisson(k: ArrayLike, rate: ArrayLike) -> Vector:
 
 def log_multivariate_gaussian(points: ArrayLike, mu: ArrayLike, covariance: ArrayLike) -> Vector:
     """Return the log of the Gaussian density in d dimensions at each row of `points`."""
-    points, mu = as_matrix(np.atleast_2d(points), "points"), as_vector(mu, "mu")
-    covariance, d = as_matrix(covariance, "covariance"), len(mu)
+    points = as_matrix(np.atleast_2d(as_floats(points, "points")), "points")
+    mu, covariance = as_vector(mu, "mu"), as_matrix(covariance, "covariance")
+    d = len(mu)
     if points.shape[1] != d or covariance.shape != (d, d):
         raise ValueError(
             f"mu has {d} entries, so points needs {d} columns and covariance must be {d} × {d}. "
@@ -85,25 +86,18 @@ def fit_laplace(values: ArrayLike) -> tuple[float, float]:
     (4.5, 1.5)
     """
     v = _varied(values)
-    mu = _median(v)
+    mu = np.median(v)
     return float(mu), float(np.abs(v - mu).mean())
 
 
 def _root_mean_square(r: Vector) -> float:
-    # BLAS rescales as it goes, so that no square overflows or underflows.
-    return float(norm(r, check_finite=False) / math.sqrt(len(r)))
-
-
-def _median(v: Vector) -> float:
-    # One partition finds both middle values, where np.median makes several.
-    middle = len(v) // 2
-    parted = np.partition(v, middle)
-    return parted[middle] if len(v) % 2 else (parted[:middle].max() + parted[middle]) / 2
+    size = np.abs(r).max()  # In this unit no square overflows or underflows.
+    return float(size * np.sqrt(np.mean((r / size) ** 2)))
 
 
 def _varied(values: ArrayLike) -> Vector:
     v = as_vector(values, "values")
-    if v[0] == v[-1] and (v == v[0]).all():
+    if (v == v[0]).all():
         raise ValueError(
             f"Every value is {v[0]:g}, so the likelihood grows without limit as the density "
             "narrows. A fit needs at least two different values."

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit._checks.arrays import Vector, as_vector
-
-BLOCK = 1 << 13  # The powers of this many values stay in the processor's cache.
+from coursekit._checks.arrays import Vector, as_floats, as_vector
+from coursekit._checks.settings import as_count
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,10 @@ def moments(values: ArrayLike) -> Moments:
     >>> m.mean, round(m.variance, 4), round(m.skewness, 5)
     (5.0, 4.5714, 0.65625)
     """
-    if np.size(values) < 2:
-        raise ValueError(f"A variance needs at least two values, but there are {np.size(values)}.")
-    v = as_vector(values, "values")
+    v = as_floats(values, "values")
+    if v.size < 2:
+        raise ValueError(f"A variance needs at least two values, but there are {v.size}.")
+    v = as_vector(v, "values")
     N, span = len(v), float(v.max()) - float(v.min())
     if span == 0:
         return Moments(N, float(v[0]), 0.0, 0.0, math.nan, math.nan)
@@ -43,26 +43,14 @@ def moments(values: ArrayLike) -> Moments:
         raise ValueError("The square of the values' range overflows. Use a larger unit.")
     # In a unit near the range no fourth power can overflow, and a power of two rounds nothing.
     unit, centre = math.ldexp(1, math.frexp(span)[1]), float(v.mean())
-    a1, a2, a3, a4 = _mean_powers(v, centre, unit)
-    # a1 is the rounding error of the centre. The binomial theorem moves the rest to the true mean.
-    m2 = a2 - a1**2
-    m3 = a3 - 3 * a1 * a2 + 2 * a1**3
-    m4 = a4 - 4 * a1 * a3 + 6 * a1**2 * a2 - 3 * a1**4
+    d = (v - centre) / unit
+    slip = float(d.mean())  # The rounding error of the centre.
+    d -= slip
+    squares = d * d
+    m2, m3, m4 = float(squares.mean()), float(squares @ d) / N, float(squares @ squares) / N
     s2 = m2 * N / (N - 1)
-    return Moments(
-        N, centre + a1 * unit, s2 * unit * unit, math.sqrt(s2) * unit, m3 / m2**1.5, m4 / m2**2
-    )
-
-
-def _mean_powers(v: Vector, centre: float, unit: float) -> list[float]:
-    """Return the means of the first four powers of (v − centre) / unit."""
-    sums = np.zeros(4)
-    for start in range(0, len(v), BLOCK):
-        d = v[start : start + BLOCK] - centre
-        d /= unit
-        squares = d * d
-        sums += d.sum(), d @ d, squares @ d, squares @ squares
-    return (sums / len(v)).tolist()
+    mean, std = centre + slip * unit, math.sqrt(s2) * unit
+    return Moments(N, mean, s2 * unit * unit, std, m3 / m2**1.5, m4 / m2**2)
 
 
 def histogram(values: ArrayLike, low: float, high: float, bins: int) -> tuple[Vector, Vector]:
@@ -76,5 +64,5 @@ def histogram(values: ArrayLike, low: float, high: float, bins: int) -> tuple[Ve
     v = as_vector(values, "values")
     if not low < high:
         raise ValueError(f"A histogram needs low < high, but they are {low} and {high}.")
-    counts, edges = np.histogram(v, bins, (low, high))
+    counts, edges = np.histogram(v, as_count(bins, "bins"), (low, high))
     return edges, counts / (len(v) * np.diff(edges))
