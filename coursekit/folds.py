@@ -1,13 +1,13 @@
 """Dividing the rows of a data set into parts for training, validation and testing."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit._checks.arrays import as_vector
+from coursekit._checks.arrays import as_labels, as_vector
+from coursekit._checks.settings import as_count
 
 Rows: TypeAlias = NDArray[np.intp]
 Seed: TypeAlias = np.random.Generator | int | None
@@ -19,9 +19,13 @@ def hold_out(N: int, fractions: ArrayLike = (0.6, 0.2, 0.2), random_state: Seed 
     >>> [len(rows) for rows in hold_out(1000, [0.7, 0.2, 0.1])]
     [700, 200, 100]
     """
-    sizes = _sizes(N, fractions)
-    order = np.random.default_rng(random_state).permutation(N)
-    return np.split(order, np.cumsum(sizes)[:-1])
+    shares = as_vector(fractions, "fractions")
+    if shares.min() <= 0 or not np.isclose(shares.sum(), 1):
+        raise ValueError(f"fractions must be positive and add up to 1, not {shares.tolist()}.")
+    ends = np.rint(N * np.cumsum(shares) / shares.sum()).astype(np.intp)
+    if np.diff(ends, prepend=0).min() < 1:
+        raise ValueError(f"{N} rows leave one of the parts empty. Use fewer parts or more data.")
+    return np.split(np.random.default_rng(random_state).permutation(N), ends[:-1])
 
 
 def deal(N: int, k: int, random_state: Seed = 0, classes: ArrayLike | None = None) -> list[Rows]:
@@ -32,10 +36,11 @@ def deal(N: int, k: int, random_state: Seed = 0, classes: ArrayLike | None = Non
     >>> [len(rows) for rows in deal(10, 3)]
     [4, 3, 3]
     """
-    _check_folds(N, k)
+    if as_count(k, "The number of folds", least=2) > N:
+        raise ValueError(f"Cannot make {k} folds from {N} sample{'s' * (N != 1)}. Use fewer folds.")
     order = np.random.default_rng(random_state).permutation(N)
     if classes is not None:  # Sorting the pack by class gives every fold its share of each.
-        order = order[np.argsort(np.ravel(classes)[order], kind="stable")]
+        order = order[np.argsort(as_labels(classes, "classes")[order], kind="stable")]
     return [np.sort(order[fold::k]) for fold in range(k)]
 
 
@@ -64,9 +69,11 @@ def make_splits(
     splitter = hasattr(cv, "get_n_splits")
     if groups is not None and not splitter:
         raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(5).")
+    groups = None if groups is None else as_labels(groups, "groups")
     listed = np.iterable(cv) and not isinstance(cv, str)
     if not (splitter or listed):
-        return [Split(N, rows) for rows in deal(N, cv, random_state, y if stratify else None)]
+        classes = as_labels(y, "y") if stratify else None
+        return [Split(N, rows) for rows in deal(N, cv, random_state, classes)]
     splits = [_split(N, pair) for pair in (cv.split(X, y, groups) if splitter else cv)]
     if not splits:
         raise ValueError("cv holds no splits. A generator can be used only once: pass a list.")
@@ -89,25 +96,3 @@ def _split(N: int, pair: Any) -> Split:
         raise ValueError("A split in cv trains on some of its validation rows. Keep them apart.")
     uses[validation] = 1
     return Split(N, validation, None if (uses == 1).all() else train)
-
-
-def _check_folds(N: int, k: Any) -> None:
-    if not isinstance(k, Integral) or int(k) < 2:
-        raise ValueError(
-            f"cv must be a whole number of folds, 2 or more, or a splitter, not {k!r}."
-        )
-    if int(k) > N:
-        raise ValueError(
-            f"Cannot make {k} folds from {N} sample{'s' * (N != 1)}, because every fold needs a "
-            "row. Use fewer folds or more data."
-        )
-
-
-def _sizes(N: int, fractions: ArrayLike) -> Rows:
-    shares = as_vector(fractions, "fractions")
-    if shares.min() <= 0 or not np.isclose(shares.sum(), 1):
-        raise ValueError(f"fractions must be positive and add up to 1, not {shares.tolist()}.")
-    sizes = np.diff(np.rint(N * np.cumsum(shares) / shares.sum()).astype(np.intp), prepend=0)
-    if sizes.min() < 1:
-        raise ValueError(f"{N} rows leave one of the parts empty. Use fewer parts or more data.")
-    return sizes

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from coursekit._checks.arrays import Vector
 from coursekit._checks.settings import require_memory
 
 Grid: TypeAlias = Mapping[str, Iterable[Any]]
@@ -34,6 +35,11 @@ def candidates(grid: Grid) -> list[dict[str, Any]]:
     return [dict(zip(grid, values)) for values in itertools.product(*lists)]
 
 
+def spanning(high: float, low: float) -> Vector:
+    """Return values that fall by equal factors: at least 100, and ten to each power of ten."""
+    return np.geomspace(high, low, max(100, round(10 * (np.log10(high) - np.log10(low)))))
+
+
 def edge_note(name: str, values: Iterable[Any], winner: Any) -> str:
     """Return a remark if the winner is the least or greatest number tried, and otherwise "".
 
@@ -49,7 +55,12 @@ def edge_note(name: str, values: Iterable[Any], winner: Any) -> str:
     if low == high or low < winner < high or winner == low == 0:
         return ""
     size, way = ("largest", "upwards") if winner == high else ("smallest", "downwards")
-    return f"The best {name}, {winner:g}, is the {size} tried. Extend the grid {way}."
+    return f"The best {name}, {written(winner)}, is the {size} tried. Extend the grid {way}."
+
+
+def written(setting: Any) -> str:
+    """Return a setting in full, but for rounding error: 0.1 + 0.2 is written as 0.3."""
+    return f"{setting:.12g}" if isinstance(setting, float) else str(setting)
 
 
 def refine(values: Iterable[float], winner: float) -> list[float]:

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from scipy.linalg import blas, qr_delete, qr_insert
 
 from coursekit._checks.arrays import EPSILON, Matrix, Vector, as_data
-from coursekit._numerics.condensed import ROUNDING, condense, safe_cholesky
-from coursekit.penalised import as_penalties, penalised_path
+from coursekit._checks.settings import as_penalties
+from coursekit._numerics.condensed import condense
+from coursekit._numerics.factors import ROUNDING
+from coursekit.ridge import penalised_path
 
-TOLERANCE = 1e-8  # on the optimality conditions, as a share of the λ that zeroes every weight
-MOST_GUESSES = 20
+TOLERANCE = 1e-8  # on the optimality conditions, as a share of the most that each pull could be
 
 
 def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, fit_intercept: bool = True) -> Matrix:
@@ -30,7 +31,7 @@ def lasso_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, fit_intercept: bool 
            [2.5, 1. ],
            [4. , 0. ]])
     """
-    return penalised_path(lasso_slopes, *as_data(X, y), as_penalties(lams), fit_intercept)
+    return penalised_path(verified_slopes, *as_data(X, y), as_penalties(lams), fit_intercept)
 
 
 def lam_max(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> float:
@@ -39,42 +40,17 @@ def lam_max(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> float:
     >>> round(lam_max([[0], [1], [2], [3]], [1, 3, 4, 8]), 6)
     5.5
     """
-    A, z, _ = condense(*as_data(X, y)).centred(fit_intercept)
+    A, z, *_ = condense(*as_data(X, y)).centred(fit_intercept)
     return float(np.abs(z @ A).max())
 
 
 def lasso_slopes(A: Matrix, z: Vector, lams: Vector) -> Matrix:
     """Return, for each λ > 0, the w that minimises ½‖Aw − z‖² + λ Σ|w_j|."""
-    w = by_guessing_signs(A, z, lams[0]) if len(lams) == 1 else None
-    slopes = _interpolate(*bends(A, z, lams.min()), lams) if w is None else w[None]
+    knots, weights = bends(A, z, lams.min())
+    slopes = np.column_stack([np.interp(lams, knots[::-1], w[::-1]) for w in weights.T])
     # At a bend, or after a tie, an active weight may be 0 up to rounding.
-    lengths = np.linalg.norm(A, axis=0)
-    slopes[np.abs(slopes) * lengths <= ROUNDING * np.linalg.norm(z)] = 0
-    _verify(A, z, lams, slopes, lengths)
+    slopes[np.abs(slopes) * np.linalg.norm(A, axis=0) <= ROUNDING * np.linalg.norm(z)] = 0
     return slopes
-
-
-def by_guessing_signs(A: Matrix, z: Vector, lam: float) -> Vector | None:
-    """Solve for one λ without walking the path to it, or return None if the guesses do not settle.
-
-    Given the signs, the conditions are linear equations. Each solution corrects the signs, many at
-    a time, and one that needs no correction meets every condition, so it is the minimum.
-    """
-    if len(A) < A.shape[1]:
-        return None
-    gram, moments = A.T @ A, z @ A
-    if safe_cholesky(gram) is None:
-        return None
-    signs = np.sign(moments) * (np.abs(moments) > lam)
-    for _ in range(MOST_GUESSES):
-        on, w = np.flatnonzero(signs), np.zeros(len(signs))
-        w[on] = np.linalg.solve(gram[on][:, on], moments[on] - lam * signs[on])
-        pulls = moments - gram @ w
-        wrong_sign, too_strong = signs * w < 0, (signs == 0) & (np.abs(pulls) > lam)
-        if not (wrong_sign | too_strong).any():
-            return w
-        signs[wrong_sign], signs[too_strong] = 0, np.sign(pulls[too_strong])
-    return None
 
 
 def bends(A: Matrix, z: Vector, lowest: float) -> tuple[Vector, Matrix]:
@@ -158,26 +134,20 @@ class ActiveSet:
         return blas.dtrsv(self.triangle, b, trans=transposed) if len(b) else b
 
 
-def _interpolate(knots: Vector, weights: Matrix, lams: Vector) -> Matrix:
-    """Join the weights at the falling `knots` by straight lines, and read them off at `lams`."""
-    below = np.minimum(np.searchsorted(-knots, -lams), len(knots) - 1)
-    above = np.maximum(below - 1, 0)
-    width = knots[above] - knots[below]
-    share = np.divide(lams - knots[below], width, out=np.zeros(len(lams)), where=width > 0)
-    return share[:, None] * weights[above] + (1 - share[:, None]) * weights[below]
-
-
-def _verify(A: Matrix, z: Vector, lams: Vector, slopes: Matrix, lengths: Vector) -> None:
+def verified_slopes(A: Matrix, z: Vector, lams: Vector) -> Matrix:
+    """Return `lasso_slopes`, with a warning if they miss the optimality conditions."""
+    slopes, lengths = lasso_slopes(A, z, lams), np.linalg.norm(A, axis=0)
     pulls, lam = (z - slopes @ A.T) @ A, lams[:, None]
     errors = np.where(slopes == 0, np.abs(pulls) - lam, np.abs(pulls - lam * np.sign(slopes)))
     # The weights are themselves rounded, which leaves the pulls uncertain by this much.
-    doubt = EPSILON * (np.abs(slopes) @ lengths) * lengths.max()
-    missed = ~(errors.max(axis=1) + doubt <= TOLERANCE * np.abs(z @ A).max())
+    doubt = EPSILON * np.outer(np.abs(slopes) @ lengths, lengths)
+    missed = ~(errors + doubt <= TOLERANCE * np.linalg.norm(z) * lengths).all(axis=1)
     if missed.any():
         warnings.warn(
             f"For λ up to {lams[missed].max():.3g}, rounding keeps the lasso from meeting its "
-            "optimality conditions, because the features are nearly dependent or of very "
-            "different sizes. Use a larger λ, fewer features or standardised ones.",
+            "optimality conditions, because the features are nearly dependent. Use a "
+            "larger λ or fewer features.",
             RuntimeWarning,
             stacklevel=5,
         )
+    return slopes

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_solve, solve_triangular
 
 from coursekit._checks.arrays import Matrix, Vector, as_data
 from coursekit._checks.settings import as_flag
-from coursekit._numerics.factors import cholesky, directions
+from coursekit._numerics.factors import cholesky, directions, substitute
 from coursekit._numerics.gram import centred_gram, standardised_qr, times_residuals
 
 
@@ -55,9 +54,9 @@ def by_normal_equations(X: Matrix, y: Vector, fit_intercept: bool) -> Solution |
     R = cholesky(gram.XX, worst=gram.safe_condition(N))  # X'X = R'R
     if R is None:
         return None
-    w = cho_solve((R, False), gram.Xy)
+    w = substitute(R, gram.Xy)
     if cholesky(gram.XX, worst=100) is None:  # Over two digits are at risk: fit the residuals.
-        w -= cho_solve((R, False), times_residuals(X, y, w, gram))
+        w -= substitute(R, times_residuals(X, y, w, gram))
     return Solution(np.append(gram.y_mean - gram.x_mean @ w, w), rank=d, dependent=[])
 
 
@@ -65,6 +64,6 @@ def by_qr(X: Matrix, y: Vector, fit_intercept: bool) -> Solution:
     """Solve Rw = Q'y, where X = QR. If R is singular, return the shortest of the best w."""
     R, Qy, x_mean, y_mean, length, rounding = standardised_qr(X, y, fit_intercept)
     U, s, V, dependent = directions(R, rounding)  # R = U diag(s) V', without any s that is 0
-    w = V @ (Qy @ U / s) if dependent else solve_triangular(R, Qy, check_finite=False)
+    w = V @ (Qy @ U / s) if dependent else np.linalg.solve(R, Qy)
     w = w / length + 0.0  # back to the caller's units, and from −0 to 0
     return Solution(np.append(y_mean - x_mean @ w, w), rank=len(s), dependent=dependent)

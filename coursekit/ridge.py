@@ -2,13 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import lapack
 
 from coursekit._checks.arrays import Matrix, Vector, as_data
-from coursekit._numerics.condensed import ROUNDING, safe_cholesky
-from coursekit.penalised import as_penalties, penalised_path
-
-SIMILAR_SIZES = 1e3  # The usual SVD loses as many digits as the columns' lengths differ by.
+from coursekit._checks.settings import as_penalties
+from coursekit._numerics.condensed import Solver, condense
+from coursekit._numerics.factors import directions
+from coursekit.least_squares import solve
 
 
 def ridge_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, fit_intercept: bool = True) -> Matrix:
@@ -20,53 +19,25 @@ def ridge_path(X: ArrayLike, y: ArrayLike, lams: ArrayLike, fit_intercept: bool 
     array([[0.7  , 2.2  ],
            [1.643, 1.571]])
     """
-    return penalised_path(ridge_slopes, *as_data(X, y), as_penalties(lams), fit_intercept)
-
-
-def ridge_slopes(A: Matrix, z: Vector, lams: Vector) -> Matrix:
-    """Return, for each λ > 0, the w that minimises ½‖Aw − z‖² + λ Σ w_j²."""
-    if len(lams) == 1 and (w := _by_normal_equations(A, z, lams[0])) is not None:
-        return w[None]
-    return shrink(A, z, lams)
+    return penalised_path(shrink, *as_data(X, y), as_penalties(lams), fit_intercept)
 
 
 def shrink(A: Matrix, z: Vector, lams: Vector) -> Matrix:
     """Return the ridge slopes for every λ from one decomposition A = U diag(s) V'."""
-    U, s, V = singular_directions(A)
+    U, s, V, _ = directions(A)
     curvatures = s**2
     unpenalised = (z @ U) / s
     kept = curvatures / (curvatures + 2 * lams[:, None])
     return (kept * unpenalised) @ V.T
 
 
-def singular_directions(A: Matrix) -> tuple[Matrix, Vector, Matrix]:
-    """Return U, s and V, without the directions in which A is 0 up to rounding."""
-    lengths = np.linalg.norm(A, axis=0)
-    if lengths.max() <= SIMILAR_SIZES * lengths[lengths > 0].min(initial=np.inf):
-        U, s, rows = np.linalg.svd(A, full_matrices=False)
-        V = rows.T
-    elif len(A) >= A.shape[1]:
-        U, s, V = _jacobi_svd(A)
-    else:
-        V, s, U = _jacobi_svd(A.T)
-    V[lengths == 0] = 0
-    real = s > ROUNDING * np.maximum(lengths @ np.abs(V), lengths[lengths > 0].min(initial=np.inf))
-    return U[:, real], s[real], V[:, real]
-
-
-def _jacobi_svd(A: Matrix) -> tuple[Matrix, Vector, Matrix]:
-    """Decompose a tall matrix by a slower method, which no scaling of rows or columns upsets."""
-    s, U, V, scale, _, failed = lapack.dgejsv(A, joba=2, jobu=0, jobv=0)
-    if failed:
-        raise np.linalg.LinAlgError("The SVD did not converge. Standardise the features.")
-    return U, s * (scale[0] / scale[1]), V
-
-
-def _by_normal_equations(A: Matrix, z: Vector, lam: float) -> Vector | None:
-    """Solve (A'A + 2λI)w = A'z, or return None if that would lose digits."""
-    wide = len(A) < A.shape[1]  # Then w = A'(AA' + 2λI)⁻¹z, which is a smaller system.
-    gram = A @ A.T if wide else A.T @ A
-    R = safe_cholesky(gram + 2 * lam * np.eye(len(gram)))
-    if R is None:
-        return None
-    return lapack.dpotrs(R, z)[0] @ A if wide else lapack.dpotrs(R, z @ A)[0]
+def penalised_path(
+    solver: Solver, X: Matrix, y: Vector, lams: Vector, fit_intercept: bool
+) -> Matrix:
+    """Run a penalty's solver on condensed data. With λ = 0, any penalty is least squares."""
+    if not lams.any():
+        return np.tile(solve(X, y, fit_intercept).w, (len(lams), 1))
+    path = condense(X, y).path(solver, lams, fit_intercept)
+    if not lams.all():
+        path[lams == 0] = solve(X, y, fit_intercept).w
+    return path

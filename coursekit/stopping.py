@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
+
+from coursekit._checks.settings import as_count
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,6 @@ class Stop:
     w: Any
     best_epoch: int
     losses: list[float]
-
-    def __post_init__(self) -> None:
-        if self.best_epoch < 0:
-            raise ValueError(
-                "No epoch gave a finite validation loss. Is the run empty or diverging?"
-            )
 
     @property
     def last_epoch(self) -> int:
@@ -40,7 +35,7 @@ def early_stopping(
     >>> stop.w, stop.last_epoch
     (4, 7)
     """
-    _check_patience(patience)
+    patience = as_count(patience, "patience")
     saved, best_epoch, lowest, losses = None, -1, np.inf, []
     for epoch, w in enumerate(run):
         losses.append(float(validation_loss(w)))
@@ -48,9 +43,6 @@ def early_stopping(
             saved, best_epoch, lowest = deepcopy(w), epoch, losses[-1]
         elif epoch - best_epoch >= patience:
             break
+    if best_epoch < 0:
+        raise ValueError("No epoch gave a finite validation loss. Is the run empty or diverging?")
     return Stop(saved, best_epoch, losses)
-
-
-def _check_patience(patience: int) -> None:
-    if not isinstance(patience, Integral) or patience < 1:
-        raise ValueError(f"patience must be a whole number of epochs, 1 or more, not {patience!r}.")

@@ -1,6 +1,6 @@
 """The numerical work that makes the fits quick and accurate. No lecture needs to import it.
 
-`gram` sums products over the samples, and `threads` shares out such work. `condensed` and
-`path_validation` serve ridge and the lasso, `logistic_steps` serves logistic regression, and the
-`pnorm_` modules serve the p-norm fit.
+`factors` has the Cholesky and QR factorisations and the decision of a rank, which every linear fit
+shares. `gram` sums products over the samples, `condensed` serves ridge and the lasso, and `threads`
+shares out the work of the trees. The other modules serve the p-norm fit and logistic regression.
 """

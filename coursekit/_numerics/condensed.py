@@ -5,40 +5,56 @@ squared error is v'Z'Zv, and any matrix R with R'R = Z'Z can stand in for Z. It 
 than Z has columns. Stacking the stand-ins of two data sets gives a stand-in for their union.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from scipy.linalg import lapack
 
-from coursekit._checks.arrays import Matrix, Vector, check_intercept
-from coursekit._numerics.gram import rough_mean, shifted_blocks, shifted_products, triangle
+from coursekit._checks.arrays import EPSILON, Matrix, Vector
+from coursekit._checks.settings import as_flag, require_memory
+from coursekit._numerics.factors import ROUNDING, cholesky, directions, triangle
+from coursekit._numerics.gram import rough_mean, shifted_blocks, shifted_products
 
-# Forming Z'Z squares the condition number. Up to this one, about ten digits survive.
-WELL_CONDITIONED = 3e3
-ROUNDING = 1e-14
+#: From A, z and positive λ, one row of slopes for each λ, minimising ½‖Aw − z‖² plus a penalty.
+Solver: TypeAlias = Callable[[Matrix, Vector, Vector], Matrix]
 
 
-@dataclass(frozen=True)
-class Condensed:
+class Condensed(NamedTuple):
     """A stand-in `R` for [1, X, y]. `origin` was subtracted from [X, y], to spare digits."""
 
     R: Matrix
     origin: Vector
 
-    def centred(self, fit_intercept: bool) -> tuple[Matrix, Vector, Vector]:
-        """Return A, z and the means of [X, y], such that ½‖Aw − z‖² is the mean squared error.
+    def centred(self, fit_intercept: bool) -> tuple[Matrix, Vector, Vector, Vector]:
+        """Return A and z, the means of [X, y], and the length of the rounding in each column of A.
 
-        Here w holds the slopes alone, and the intercept is the best one for those slopes.
+        ½‖Aw − z‖² is the mean squared error of the slopes w, with the best intercept for them.
         """
-        check_intercept(fit_intercept)
         ones, table = self.R[:, 0], self.R[:, 1:]
         N = ones @ ones
-        means = ones @ table / N if fit_intercept else -self.origin
-        centred = table - np.outer(ones, means)
+        shift = ones @ table / N if as_flag(fit_intercept, "fit_intercept") else -self.origin
+        centred = table - np.outer(ones, shift)
         # What is left of a constant column is rounding error, which must not be fitted.
-        centred[:, np.abs(centred).max(axis=0) <= ROUNDING * np.sqrt(N) * np.abs(means)] = 0
+        centred[:, np.abs(centred).max(axis=0) <= ROUNDING * np.sqrt(N) * np.abs(shift)] = 0
         centred *= np.sqrt(2 / N)
-        return centred[:, :-1], centred[:, -1], means + self.origin
+        A, means = centred[:, :-1], shift + self.origin
+        rounding = 2 * EPSILON * (N**0.5 * np.linalg.norm(A, axis=0) + 2**0.5 * np.abs(means[:-1]))
+        return A, centred[:, -1], means, rounding
+
+    def path(self, solver: Solver, lams: Vector, fit_intercept: bool) -> Matrix:
+        """Return one row of weights for each λ, intercept first."""
+        A, z, means, rounding = self.centred(fit_intercept)
+        d = A.shape[1]
+        require_memory(16 * len(lams) * d, f"A path of {len(lams):,} values of λ on {d:,} features")
+        slopes = np.zeros((len(lams), d))
+        if lams.any():
+            slopes[lams > 0] = solver(A, z, lams[lams > 0])
+        if not lams.all():  # As in least squares, a tie goes to the shortest standardised slopes.
+            length = np.linalg.norm(A, axis=0)
+            length[length <= rounding] = np.inf
+            U, s, V, _ = directions(A / length, rounding / length)
+            slopes[lams == 0] = V @ (z @ U / s) / length
+        return np.column_stack([means[-1] - slopes @ means[:-1], slopes]) + 0.0
 
     def mse(self, path: Matrix) -> Vector:
         """Return the mean squared error of each row of weights in `path`, intercept first."""
@@ -55,10 +71,8 @@ def condense(X: Matrix, y: Vector, origin: Vector | None = None) -> Condensed:
     array([0.45])
     """
     origin = rough_mean(X, y) if origin is None else origin
-    R = None
-    if len(y) > X.shape[1] + 2:
-        with np.errstate(all="ignore"):
-            R = safe_cholesky(shifted_products(X, y, origin))
+    tall = len(X) > X.shape[1] + 2
+    R = cholesky(shifted_products(X, y, origin), worst=1e7) if tall else None
     if R is None:
         R = triangle(shifted_blocks(X, y, origin))
     sizes = np.abs(R).max(axis=0)
@@ -70,19 +84,18 @@ def condense(X: Matrix, y: Vector, origin: Vector | None = None) -> Condensed:
 def union(parts: list[Condensed]) -> Condensed:
     """Return a stand-in for several data sets together. They must have the same origin."""
     Z = np.vstack([part.R for part in parts])
-    R = safe_cholesky(Z.T @ Z) if len(Z) > Z.shape[1] else Z
-    return Condensed(triangle([Z]) if R is None else R, parts[0].origin)
+    return Condensed(triangle([Z]) if len(Z) > Z.shape[1] else Z, parts[0].origin)
 
 
-def with_intercepts(slopes: Matrix, means: Vector) -> Matrix:
-    """Put in front of each row of slopes the intercept that takes the model through the means."""
-    return np.column_stack([means[-1] - slopes @ means[:-1], slopes]) + 0.0
+def all_but_one(parts: list[Condensed], *rest: Condensed) -> Iterator[Condensed]:
+    """Yield, for each part, the union of the other parts and `rest`.
 
-
-def safe_cholesky(gram: Matrix) -> Matrix | None:
-    """Return the Cholesky factor of Z'Z, or None if too few of its digits would be right."""
-    try:  # numpy formed the product, and scipy's own threads would have to compete with numpy's.
-        R = np.asarray(np.linalg.cholesky(gram).T, dtype=float)
-    except np.linalg.LinAlgError:
-        return None
-    return R if lapack.dtrcon(R / np.sqrt(gram.diagonal()))[0] > 1 / WELL_CONDITIONED else None
+    Halving takes k log k unions where the plain way takes k². Subtracting a part from the total
+    would be quicker still, but loses every digit if that part holds an outlier.
+    """
+    if len(parts) == 1:
+        yield from rest
+        return
+    left, right = parts[: len(parts) // 2], parts[len(parts) // 2 :]
+    yield from all_but_one(left, union([*rest, *right]))
+    yield from all_but_one(right, union([*rest, *left]))

@@ -1,10 +1,12 @@
-"""The three factorisations behind every linear fit: Cholesky, QR, and the SVD that finds a rank."""
+"""The three factorisations behind every linear fit: Cholesky, QR, and the SVD that finds a rank.
+
+Each loads scipy only when it runs, so that the exercises can be imported with numpy alone.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 
 from coursekit._checks.arrays import EPSILON, Matrix, Vector
 
@@ -18,6 +20,8 @@ def cholesky(G: Matrix, worst: float = 1e8) -> Matrix | None:
     That is so if G, scaled to a unit diagonal, has a condition number above `worst`, or if its
     entries are close to overflow or underflow.
     """
+    from scipy.linalg import lapack
+
     if not 1e-280 < G.diagonal().min() <= G.diagonal().max() < 1e280:
         return None
     length = np.sqrt(G.diagonal())
@@ -29,11 +33,20 @@ def cholesky(G: Matrix, worst: float = 1e8) -> Matrix | None:
     return R * length if lapack.dpocon(R, np.linalg.norm(scaled, 1))[0] * worst > 1 else None
 
 
+def substitute(R: Matrix, b: Vector) -> Vector:
+    """Solve R'Rw = b by substituting forwards and then backwards."""
+    from scipy.linalg import lapack
+
+    return lapack.dpotrs(R, b)[0]
+
+
 def triangle(blocks: Iterable[Matrix]) -> Matrix:
     """Return R with R'R = Z'Z, where Z stacks the blocks, by QR and so without forming Z'Z.
 
     R is upper triangular, and square unless Z has fewer rows than columns.
     """
+    from scipy.linalg import lapack
+
     R = None
     for block in blocks:
         stack = np.array(block, order="F") if R is None else np.vstack([R, block])
@@ -87,6 +100,8 @@ def column_lengths(A: Matrix) -> Vector:
 
 def _jacobi_svd(A: Matrix) -> tuple[Matrix, Vector, Matrix]:
     """Decompose a tall matrix by a slower method, which no scaling of rows or columns upsets."""
+    from scipy.linalg import lapack
+
     s, U, V, scale, _, failed = lapack.dgejsv(A, joba=2, jobu=0, jobv=0)
     if failed:
         raise np.linalg.LinAlgError("The SVD did not converge. Standardise the features.")

@@ -5,18 +5,15 @@ stamp. So the rows are moved close to their mean first, a block at a time.
 """
 
 from collections.abc import Iterator
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from coursekit._checks.arrays import EPSILON, Matrix, Vector
 from coursekit._numerics.factors import column_lengths, triangle
-from coursekit._numerics.threads import WORK_PER_THREAD, Team
 
 BLOCK = 512  # Rows. A block stays in the processor's cache between its subtraction and its use.
 ONE_THREAD = 350_000  # Multiplications. OpenBLAS shares a larger product among its threads.
-MOST_THREADS = 4  # Between products each thread needs the interpreter, which serves one at a time.
 
 
 class Gram(NamedTuple):
@@ -105,22 +102,15 @@ def rounding_error(N: int, mean: Vector, length: Vector) -> Vector:
 def shifted_products(X: Matrix, y: Vector, shift: Vector) -> Matrix:
     """Return Z'Z for the matrix Z whose rows `shifted_blocks` yields."""
     width = X.shape[1] + 2
-    # BLAS's threads can spend longer exchanging a narrow product than computing it. So such a
-    # product is cut into pieces that BLAS leaves to one thread, and ours share out the rows.
-    narrow = width <= 80
-    rows = ONE_THREAD // width**2 if narrow else len(X)
-
-    def total(share: slice) -> Matrix:
-        products = np.zeros((width, width))
-        with np.errstate(all="ignore"):  # The callers look for overflow in the result.
-            for block in shifted_blocks(X[share], y[share], shift):
-                for first in range(0, len(block), rows):
-                    piece = block[first : first + rows]
-                    products += piece.T @ piece
-        return products
-
-    with Team(None, work=min(X.size, MOST_THREADS * WORK_PER_THREAD) if narrow else 0) as team:
-        return reduce(np.add, team.map(total, team.shares(len(X))))
+    # BLAS's threads can spend longer exchanging a narrow product than computing it.
+    rows = ONE_THREAD // width**2 if width <= 80 else len(X)
+    products = np.zeros((width, width))
+    with np.errstate(all="ignore"):  # The callers look for overflow in the result.
+        for block in shifted_blocks(X, y, shift):
+            for first in range(0, len(block), rows):
+                piece = block[first : first + rows]
+                products += piece.T @ piece
+    return products
 
 
 def rough_mean(X: Matrix, y: Vector) -> Vector:

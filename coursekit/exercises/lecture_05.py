@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems
+from coursekit.least_squares import least_squares
 
 Trials = Iterator[tuple[Any, ...]]
 
@@ -413,7 +413,7 @@ UNIQUE_OR_NOT = Exercise(
 def _explains_enough(powers: Vector) -> bool | str:
     if not ((powers >= 0) & (powers <= 3)).all():
         return "Each power must be between 0 and 3."
-    from coursekit.least_squares import least_squares  # It imports scipy, which is slow to load.
+    from coursekit.datasets import load_dataset  # It needs pandas, which a browser lacks.
 
     concrete = load_dataset("concrete")
     y = concrete.pop("compressive_strength").to_numpy()

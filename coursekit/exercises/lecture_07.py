@@ -7,7 +7,6 @@ import numpy as np
 import sympy as sp
 
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
@@ -457,6 +456,8 @@ PATIENCE_BY_HAND = Exercise(
 def _four_are_enough(columns: Vector) -> bool | str:
     if len(set(columns) & set(range(10))) != 4:
         return "Give four different column numbers, from 0 to 9."
+    from coursekit.datasets import load_dataset  # It needs pandas, which a browser lacks.
+
     patients = load_dataset("diabetes").to_numpy()
     development = patients[hold_out(len(patients), [0.8, 0.2])[0]]
     y = development[:, -1]

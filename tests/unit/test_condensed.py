@@ -18,6 +18,6 @@ def test_a_stand_in_gives_every_model_the_same_error(N, twins):
         assert len(data.R) <= 7
         errors = np.mean((path[:, :1] + path[:, 1:] @ X.T - y) ** 2, axis=1)
         assert_allclose(data.mse(path), errors, rtol=1e-11)
-        A, z, means = data.centred(fit_intercept=True)
+        A, z, means, _ = data.centred(fit_intercept=True)
         assert_allclose(means, np.append(X.mean(axis=0), y.mean()), rtol=1e-11)
         assert np.sum((A @ path[0, 1:] - z) ** 2) / 2 == pytest.approx(np.var(X @ path[0, 1:] - y))

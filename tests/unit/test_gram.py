@@ -38,12 +38,3 @@ def test_a_constant_column_gives_exact_zeros():
     x = np.random.default_rng(0).normal(size=1000)
     gram = centred_gram(np.column_stack([np.full(1000, 0.1), x]), x)
     assert_array_equal([*gram.XX[0], gram.Xy[0], gram.x_mean[0]], [0, 0, 0, 0.1])
-
-
-def test_threads_that_share_the_rows_find_the_same_sums(monkeypatch):
-    monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(5, size=(100_003, 10)), rng.normal(size=100_003)
-    gram, centred = centred_gram(X, y), X - X.mean(axis=0)
-    assert_allclose(gram.XX, centred.T @ centred, atol=1e-7)
-    assert_allclose(gram.Xy, y @ centred, atol=1e-7)

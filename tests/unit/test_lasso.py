@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import Lasso
 
 from coursekit.datasets import load_dataset
-from coursekit.lasso import by_guessing_signs, lam_max, lasso_path
+from coursekit.lasso import lam_max, lasso_path
 from coursekit.least_squares import least_squares
 
 FEATURES = {
@@ -67,12 +64,12 @@ def test_one_penalty_alone_gives_its_row_of_the_path(kind, seed, N, d, power):
     assert_allclose(X @ alone[0, 1:], X @ path[0, 1:], rtol=1e-6, atol=1e-6)
 
 
-def test_guessing_the_signs_settles_on_correlated_features():
+def test_one_penalty_on_correlated_features():
     rng = np.random.default_rng(0)
     A, z = rng.normal(size=(80, 30)) + rng.normal(size=(80, 1)), rng.normal(size=80)
     theirs = Lasso(3 / 80, fit_intercept=False, tol=1e-14, max_iter=10**5).fit(A, z).coef_
     assert 0 < np.count_nonzero(theirs) < 30
-    assert_allclose(by_guessing_signs(A, z, 3), theirs, rtol=1e-8)
+    assert_allclose(lasso_path(A, z, 3 / 40, fit_intercept=False)[0, 1:], theirs, rtol=1e-8)
 
 
 def test_agrees_with_coordinate_descent_zeros_included():
@@ -103,6 +100,7 @@ def test_says_so_when_rounding_spoils_the_conditions():
     assert violation(X, y, [1e-6], path[:1]) <= 1e-8 * lam_max(X, y)
 
 
-def test_needs_no_scikit_learn():
-    code = "import sys, coursekit.lasso; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+def test_time_stamps_draw_no_false_alarm():
+    t, s = np.random.default_rng(0).uniform([1.7e9, 0], [2.7e9, 600], (200, 2)).T
+    (w,) = lasso_path(np.column_stack([t, t + s]), s / 60, [0.2])
+    assert_allclose(w[1:], [-1 / 60, 1 / 60], rtol=1e-3)

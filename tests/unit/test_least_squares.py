@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from statsmodels.regression.linear_model import OLS
 
+import coursekit as ck
 from coursekit.least_squares import by_normal_equations, by_qr, least_squares, solve
 
 seeds = st.integers(0, 10_000)
@@ -128,6 +129,16 @@ def test_dependence_is_found_through_rounding_and_the_fit_is_still_best(relation
     rest = (rest - rest.mean(axis=0)) / rest.std(axis=0)
     best = OLS(y, np.column_stack([np.ones(N), rest])).fit().fittedvalues
     assert_allclose(w[0] + X @ w[1:], best, atol=1e-5)
+
+
+def test_the_estimator_runs_the_code_of_the_lecture(executed):
+    x = np.linspace(0, 1, 30)[:, None]
+    plain, awkward = (
+        executed(lambda X=X: ck.LinearRegression().fit(X, np.sin(x[:, 0])))
+        for X in (x, x ** np.arange(1, 13))
+    )
+    assert by_normal_equations in plain and by_qr not in plain
+    assert by_qr in awkward
 
 
 def test_correlation_is_not_dependence():

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -11,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import coursekit as ck
-from coursekit import selection
+from coursekit import folds, selection
 
 RNG = np.random.default_rng(0)
 X = pd.DataFrame(RNG.normal(size=(30, 12)) ** 3, RNG.permutation(30) + 5, list("abcdefghijkl"))
@@ -53,6 +55,7 @@ def test_a_search_agrees_with_scikit_learn():
     assert found.best == peer.best_params_ and not found.notes
     assert_allclose(found.table["validation"], -peer.cv_results_["mean_test_score"])
     assert_allclose(found.table["sd"], peer.cv_results_["std_test_score"] * np.sqrt(3 / 2))
+    assert_allclose(found.folds.T, [-peer.cv_results_[f"split{k}_test_score"] for k in range(3)])
     assert_allclose(found.model.predict(X), peer.predict(X))
 
 
@@ -80,6 +83,40 @@ def test_the_printed_table_tells_small_settings_apart():
     x = np.arange(20.0)[:, None]
     found = ck.grid_search(ck.Ridge(), {"lam": [0, 1.2e-4, 1.4e-4, 0.1]}, x, x[:, 0])
     assert "0.00012" in repr(found) and "0.00014" in repr(found)
+
+
+def test_the_printed_table_is_true_of_close_settings_close_losses_and_none():
+    grid = {"ccp_alpha": [0, 0.123451, 0.123452], "max_depth": [None, 2]}
+    tree, labels = DecisionTreeClassifier(), Y > 0
+    lines = repr(ck.grid_search(tree, grid, X, labels, 2, lambda m, *_: 1)).splitlines()
+    assert [line.split()[:2] for line in lines[4:6]] == [["0.123451", "2"], ["0.123452", "None"]]
+    found = ck.grid_search(ck.Ridge(), {"lam": [0, 1]}, X, Y, 2, lambda m, *_: 3000.1 + m.lam / 100)
+    assert "3000.11" in repr(found)
+
+
+def test_both_procedures_run_the_code_of_the_lecture(executed):
+    for job in [
+        lambda: ck.cross_validate(PIPELINE, X, Y),
+        lambda: ck.grid_search(ck.Ridge(), {"lam": [1]}, X, Y),
+    ]:
+        seen = executed(job)
+        assert folds.deal in seen and selection.one_run in seen
+
+
+def test_a_missing_label_or_group_is_refused():
+    labels, tree = ["a", "b"] * 14 + ["a", np.nan], DecisionTreeClassifier()
+    with pytest.raises(ValueError, match=r"y\[29\].*missing"):
+        ck.cross_validate(tree, X, labels)
+    groups = np.ma.masked_equal(np.arange(30) // 5, 5)
+    with pytest.raises(ValueError, match=r"groups\[25\].*missing"):
+        ck.cross_validate(PIPELINE, X, Y, model_selection.GroupKFold(3), groups=groups)
+
+
+def test_the_plain_functions_load_neither_scikit_learn_nor_joblib():
+    code = """import sys
+from coursekit import folds, grids, lasso, least_squares, ridge, selection, stopping
+sys.exit(bool({"sklearn", "joblib"} & set(sys.modules)))"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_a_candidate_that_diverged_never_wins():
@@ -117,5 +154,5 @@ def test_bad_input_is_explained():
         ck.cross_validate(ck.Ridge(), X, Y, loss="accuracy")
     with pytest.raises(ValueError, match="empty for 'lam'"):
         ck.grid_search(ck.Ridge(), {"lam": []}, X, Y)
-    with pytest.raises(ValueError, match="Column 'b'"):
+    with pytest.raises(ValueError, match="column 'b'"):
         ck.cross_validate(ck.Ridge(), X.assign(b="text"), Y)
