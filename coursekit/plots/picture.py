@@ -5,10 +5,32 @@ import io
 from typing import Any
 
 from IPython.display import display
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from coursekit.plots.style import PIXELS_PER_INCH, add_legend
+from coursekit.plots.frame import PAINTING, claim
+from coursekit.plots.style import DENSITY, PIXELS_PER_INCH, add_legend
+
+
+def adopt(fig: Figure) -> None:
+    """Give any figure our canvas and resolution. pyplot forgets it, and so shows no second copy."""
+    Gcf.destroy_fig(fig)
+    fig.stale_callback = None
+    if type(fig.canvas) is not FigureCanvasAgg:
+        FigureCanvasAgg(fig)
+    fig.set_dpi(DENSITY * PIXELS_PER_INCH)
+
+
+def arrange(fig: Figure) -> None:
+    """Add the legend, and make room for any label that would fall off the figure."""
+    add_legend(fig)
+    if fig.get_layout_engine() is None and fig.axes:
+        # Matplotlib's default margins are fixed. A notebook hides that by cropping each picture.
+        needed, page = fig.get_tightbbox(), fig.bbox_inches
+        if (needed.min < page.min).any() or (needed.max > page.max).any():
+            fig.set_layout_engine("tight")
 
 
 def pixels(fig: Figure) -> Image.Image:
@@ -34,7 +56,11 @@ def still(fig: Figure, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def show(fig: Figure, alt: str = "A figure") -> None:
     """Display a figure, with `alt` to describe it to someone who cannot see it."""
-    add_legend(fig)
-    fig.canvas.draw()
-    data, metadata = still(fig, alt)
+    if claim(fig):  # The live figure will show it.
+        return
+    with PAINTING:
+        adopt(fig)
+        arrange(fig)
+        fig.canvas.draw()
+        data, metadata = still(fig, alt)
     display(data, metadata=metadata, raw=True)

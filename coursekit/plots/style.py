@@ -6,6 +6,9 @@ from typing import Any
 import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from coursekit.plots.frame import claim
 
 # Okabe and Ito's palette, whose colours stay distinct under the common kinds of colour blindness.
 DATA = "#5f6b76"  #: observations
@@ -37,6 +40,7 @@ def figure(
     size = (7.5 if columns == 1 else 9.6, height)
     fig = Figure(figsize=size, dpi=DENSITY * PIXELS_PER_INCH, layout="constrained")
     FigureCanvasAgg(fig)
+    claim(fig)
     cells = fig.add_gridspec(rows, columns, **grid)
     axes = [
         fig.add_subplot(cells[k], **(_THREE_D if k == three_d else {}))
@@ -50,7 +54,9 @@ _THREE_D: dict[str, Any] = {"projection": "3d", "computed_zorder": False}
 
 def add_legend(fig: Figure) -> None:
     """List every labelled artist beneath the panels, where the legend can hide no data."""
-    if fig.legends or any(ax.get_legend() for ax in fig.axes):
+    has_one = fig.legends or any(ax.get_legend() for ax in fig.axes)
+    # No other layout makes room for it.
+    if has_one or not isinstance(fig.get_layout_engine(), ConstrainedLayoutEngine):
         return
     entries: dict[str, Any] = {}
     for ax in fig.axes:

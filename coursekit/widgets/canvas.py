@@ -1,87 +1,99 @@
-"""The redraw loop: paint what stands still once, then only what moves."""
+"""Painting a live figure's frames, each as if the figure had just been set up."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from coursekit.plots.picture import pixels
-from coursekit.plots.style import add_legend
+from coursekit.plots.frame import drawing_on
+from coursekit.plots.picture import adopt, arrange, pixels
+from coursekit.plots.style import DENSITY, PIXELS_PER_INCH
+from coursekit.widgets.overlay import Overlay, limits
+from coursekit.widgets.snapshot import Draw, Snapshot
+from coursekit.widgets.standing import titles
 
 
 class Canvas:
-    """A figure whose background is cached, and a function that draws a frame over it."""
+    """Copies of a figure and of the function `draw`. `fig` is the one that holds the last frame.
 
-    def __init__(self, fig: Figure, draw: Callable[..., Any]) -> None:
-        self.fig, self._draw = fig, draw
-        self._agg: Any = fig.canvas
-        self._background = None
-        self._frame_of_background: list[Any] = []
+    Frames that only add lines, patches, text and titles are painted over a cached background.
+    Once one does anything else, which cannot be undone in general, each is drawn whole on a new
+    copy of the figure as it was set up.
+    """
 
-    def paint(self, **values: Any) -> None:
-        """Paint the frame for these values of the controls."""
-        standing = set(self._children())
-        try:
-            self._draw(**values)
-            moving = sorted(self._added_to(standing), key=Artist.get_zorder) + self.titles()
-            if self._axes_state() != self._frame_of_background:
-                self._paint_background(moving)
-            self._agg.restore_region(self._background)
-            for artist in moving:
-                if hasattr(artist, "do_3d_projection"):
-                    artist.do_3d_projection()
-                self.fig.draw_artist(artist)
-        finally:
-            for artist in self._added_to(standing):
-                artist.remove()
-            for ax in self.fig.axes:
-                ax.containers.clear()
-                ax.set_prop_cycle(None)  # Default colours must not depend on the frames before.
+    def __init__(self, fig: Figure, draw: Draw) -> None:
+        self._snapshot = Snapshot(fig, draw)
+        self.fig, self.draw = self._snapshot.copy()
+        self._overlay: Overlay | None = Overlay(self.fig)
+        self._first_limits: list[dict[str, Any]] | None = None
+        self._density = DENSITY
 
-    def jpeg(self, shrink: int = 1) -> bytes:
+    @property
+    def is_quick(self) -> bool:
+        """Whether frames are still painted over a cached background."""
+        return self._overlay is not None
+
+    def paint(self, values: Mapping[str, Any], density: int = DENSITY) -> None:
+        """Paint the frame for these values of the controls, with `density` pixels to one."""
+        if not (self._overlay and self._draw_over(self._overlay, values)):
+            self._draw_afresh(values)
+        self.repaint(density)
+
+    def repaint(self, density: int = DENSITY) -> None:
+        """Paint the last frame again, without calling `draw`."""
+        self._density = density
+        if self._overlay:  # A full redraw is made once, at full size.
+            self._overlay.paint(density)
+
+    def jpeg(self) -> bytes:
         """Return the last frame. At this size JPEG is several times quicker to write than PNG."""
         file = io.BytesIO()
+        shrink = round(self.fig.dpi / PIXELS_PER_INCH / self._density)
         pixels(self.fig).reduce(shrink).save(file, "JPEG", quality=88)
         return file.getvalue()
 
-    def _paint_background(self, moving: list[Artist]) -> None:
-        if self._background is None:
-            # The first frame settles the legend, the layout and the limits, so nothing jumps.
-            add_legend(self.fig)
-            self.fig.draw_without_rendering()
-            self.fig.set_layout_engine("none")
-            for ax in self.fig.axes:
-                ax.set_autoscale_on(False)
-        hidden = [artist for artist in moving if artist.get_visible()]
-        for artist in hidden:
-            artist.set_visible(False)
-        self._agg.draw()
-        for artist in hidden:
-            artist.set_visible(True)
-        self._background = self._agg.copy_from_bbox(self.fig.bbox)
-        self._frame_of_background = self._axes_state()
+    def titles(self) -> list[Text]:
+        """Return the titles that the last frame shows: the figure's, then those of its panels."""
+        every = [getattr(self.fig, "_suptitle", None), *titles(self.fig)]
+        return [title for title in every if title and title.get_text()]
 
-    def _children(self) -> list[Artist]:
-        return [child for ax in self.fig.axes for child in ax.get_children()]
+    def _draw_over(self, overlay: Overlay, values: Mapping[str, Any]) -> bool:
+        """Draw on the first copy. Return whether that gave the frame."""
+        is_first, panels = self._first_limits is None, self.fig.axes
+        overlay.standing.restore()
+        try:
+            shown = _call(self.draw, self.fig, values)
+        finally:
+            if not overlay.suits_frame():
+                self._overlay = None
+        if shown is not self.fig:
+            self._overlay = None
+        if overlay.standing.data_changed():
+            self._first_limits = []  # The limits are left to `relim` and `autoscale_view`.
+        elif is_first:
+            self._first_limits = [limits(ax) for ax in panels]
+        if is_first and not self._overlay:
+            self._take(shown)
+        return is_first or self.is_quick
 
-    def _added_to(self, standing: set[Artist]) -> list[Artist]:
-        return [artist for artist in self._children() if artist not in standing]
+    def _draw_afresh(self, values: Mapping[str, Any]) -> None:
+        fig, draw = self._snapshot.copy()
+        for ax, first in zip(fig.axes, self._first_limits or []):
+            free = [name for name in first if getattr(ax, f"get_autoscale{name}_on")()]
+            ax.set(**{f"{name}lim": first[name] for name in free})
+        self._take(_call(draw, fig, values))
 
-    def titles(self) -> list[Any]:
-        """Return the titles of the panels. They are painted with each frame."""
-        return [
-            title
-            for ax in self.fig.axes
-            for title in (ax.title, ax._left_title, ax._right_title)  # type: ignore[attr-defined]
-            if title.get_text()
-        ]
+    def _take(self, fig: Figure) -> None:
+        adopt(fig)
+        arrange(fig)
+        fig.canvas.draw()
+        self.fig = fig
 
-    def _axes_state(self) -> list[Any]:
-        """Return what the background depends on. A frame that changes it pays for a full draw."""
-        return [
-            (ax.get_xlim(), ax.get_ylim(), ax.get_xlabel(), ax.get_ylabel())
-            + (ax.get_xscale(), ax.get_yscale(), getattr(ax, "azim", 0), getattr(ax, "elev", 0))
-            for ax in self.fig.axes
-        ]
+
+def _call(draw: Draw, fig: Figure, values: Mapping[str, Any]) -> Figure:
+    """Call `draw`, and return the figure to show: one that it made, or else `fig`."""
+    with drawing_on(fig) as figures:
+        result = draw(**values)
+    return result if isinstance(result, Figure) else figures[-1]

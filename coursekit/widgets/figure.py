@@ -4,6 +4,7 @@ import html
 import threading
 import traceback
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,41 +12,27 @@ import ipywidgets
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from coursekit.plots import style
+from coursekit.plots.frame import PAINTING
 from coursekit.plots.picture import still, width
-from coursekit.plots.style import DENSITY
+from coursekit.widgets import page
 from coursekit.widgets.canvas import Canvas
 from coursekit.widgets.controls import Control, slider
-from coursekit.widgets.snapshot import snapshot
 
-# JupyterLab may deliver slider events on several threads, and matplotlib's fonts are shared.
-_PAINTING = threading.RLock()
-
-# A browser shows a small picture sooner, so the sharp one waits until the slider is at rest.
+# A small picture is painted and shown sooner, so the sharp one waits until the slider is at rest.
 REST_SECONDS = 0.3
-
-# A slider's readout is too narrow for a caption such as "0.25 = 1/L", and its type too small.
-# At the right end, the handle would touch it.
-_CSS = """<style>
-.ck-live { --jp-widgets-font-size: 15px; }
-.ck-live .widget-slider .noUi-handle { background: #0072b2; border-color: #0072b2; }
-.ck-live .widget-readout { max-width: none; min-width: 7.5em; text-align: left; }
-.ck-live .slider-container { margin-right: 18px; }
-.ck-live .widget-toggle-buttons { display: flex; align-items: center; gap: 8px; }
-.ck-live .widget-toggle-button.mod-active { background: #0072b2; color: white; }
-.ck-alt { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
-.ck-live pre { color: var(--jp-error-color1, #b00020); line-height: 1.3; white-space: pre-wrap; }
-</style>"""
 
 
 def live(
-    fig: Figure, /, alt: str = "A live figure", **controls: Control | Iterable[Any]
+    fig: Figure | None = None, /, alt: str = "A live figure", **controls: Control | Iterable[Any]
 ) -> Callable[[Callable[..., Any]], "LiveFigure"]:
     """Decorate a function that draws one frame on `fig`, and show it with its controls.
 
     Each keyword names an argument of the function, and gives a `ck.slider`, a `ck.switch` or a
     plain list of positions. What is on the figure already is painted once. What the function adds
     is painted over it and removed before the next frame. The first frame fixes the legend and the
-    limits of the axes. The function keeps its own copy of the notebook's variables::
+    limits of the axes. Any other use of matplotlib or pyplot works too, by a slower full redraw,
+    and `fig` may be left out. The function keeps its own copy of the notebook's variables::
 
         fig, ax = plots.figure()
         x = np.linspace(0, 6, 200)
@@ -54,7 +41,7 @@ def live(
         def wave(k):
             ax.plot(x, np.sin(k * x))
     """
-    if not isinstance(fig, Figure):
+    if not isinstance(fig, Figure | None):
         raise TypeError("ck.live needs a figure first. Make one with `fig, ax = plots.figure()`.")
     if not controls:
         raise TypeError(
@@ -66,7 +53,8 @@ def live(
         named[name] = replace(control, label=control.label or name)
 
     def show(draw: Callable[..., Any]) -> LiveFigure:
-        figure = LiveFigure(Canvas(fig, snapshot(draw)), named, alt)
+        with PAINTING:
+            figure = LiveFigure(Canvas(fig or style.figure()[0], draw), named, alt)
         figure.show()
         return figure
 
@@ -74,19 +62,22 @@ def live(
 
 
 class LiveFigure(ipywidgets.VBox):
-    """The controls, the picture that they drive, and a place for an error."""
+    """The controls, the picture that they drive, its titles as text, and a place for an error."""
 
     def __init__(self, canvas: Canvas, controls: dict[str, Control], alt: str) -> None:
         self.canvas, self.controls, self.alt = canvas, controls, alt
+        self._moves = 0
         self.paint()
         self.inputs = {name: control.widget() for name, control in controls.items()}
         self.picture = ipywidgets.Image(value=canvas.jpeg(), format="jpeg")
         self.picture.layout = {"width": f"{width(canvas.fig)}px", "max_width": "100%"}
-        self.error = ipywidgets.HTML()
-        # An Image widget has no alt text, so a screen reader gets it from an unseen label.
-        label = ipywidgets.HTML(f'{_CSS}<span class="ck-alt">{html.escape(alt)}</span>')
+        self.error = ipywidgets.HTML().add_class("ck-error")
+        self.titles = ipywidgets.HTML(page.announcement(canvas.titles(), self._moves))
+        self.titles.add_class("ck-titles").add_class("ck-unseen")
+        notices = ipywidgets.HTML(page.notices(alt)).add_class("ck-notice")
         row = ipywidgets.HBox(list(self.inputs.values()), layout={"flex_flow": "row wrap"})
-        super().__init__([row, self.error, self.picture, label])
+        row.add_class("ck-controls")
+        super().__init__([row, notices, self.error, self.picture, self.titles])
         self.add_class("ck-live")
         self._rest = threading.Timer(REST_SECONDS, self.sharpen)
         for widget in self.inputs.values():
@@ -94,9 +85,7 @@ class LiveFigure(ipywidgets.VBox):
 
     def paint(self, **positions: int) -> None:
         """Paint the frame at these positions, with any other control where it starts."""
-        values = {n: c.values[positions.get(n, c.start)] for n, c in self.controls.items()}
-        with _PAINTING:
-            self.canvas.paint(**values)
+        self._paint(positions, style.DENSITY)
 
     def show(self) -> None:
         """Display the widget together with a still, for readers who have no kernel."""
@@ -106,29 +95,45 @@ class LiveFigure(ipywidgets.VBox):
         display(data, metadata=metadata, raw=True)
 
     def sharpen(self) -> None:
-        """Show the last frame at its full resolution."""
-        with _PAINTING:
+        """Show the last frame at its full resolution, and announce its titles."""
+        with PAINTING:
+            self._rest.cancel()
+            self.canvas.repaint()
             self.picture.value = self.canvas.jpeg()
+            self.titles.value = page.announcement(self.canvas.titles(), self._moves)
+
+    def _paint(self, positions: dict[str, int], density: int) -> None:
+        values = {n: c.values[positions.get(n, c.start)] for n, c in self.controls.items()}
+        with PAINTING:
+            self.canvas.paint(values, density)
+            self._last_good = positions
 
     def _redraw(self, _change: Any) -> None:
-        with _PAINTING:
+        with PAINTING:
             self._rest.cancel()
+            self._moves += 1
             try:
-                self.paint(**{name: widget.index for name, widget in self.inputs.items()})
+                self._paint({name: widget.index for name, widget in self.inputs.items()}, 1)
             except Exception as error:
                 # Raised from a callback, it would go to a log that nobody has open.
-                self.error.value = f"<pre>{html.escape(_report(error))}</pre>"
+                self.error.value = f"<pre>{html.escape(_report(error, self.canvas))}</pre>"
+                with suppress(Exception):  # The failure has left half a frame on the figure.
+                    self._paint(self._last_good, 1)
+                    self._sharpen_at_rest()
             else:
-                self.picture.value = self.canvas.jpeg(shrink=DENSITY)
+                self.picture.value = self.canvas.jpeg()
                 self.error.value = ""
-            self._rest = threading.Timer(REST_SECONDS, self.sharpen)
-            self._rest.start()
+                self._sharpen_at_rest()
+
+    def _sharpen_at_rest(self) -> None:
+        self._rest = threading.Timer(REST_SECONDS, self.sharpen)
+        self._rest.start()
 
 
-def _report(error: Exception) -> str:
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
-    # The first frame left is Canvas.paint, and the next one is the function being drawn.
-    line = "".join(f"\nat line {f.lineno}: {f.line}" for f in frames[1:2])
+def _report(error: Exception, canvas: Canvas) -> str:
+    cell = getattr(getattr(canvas.draw, "__code__", None), "co_filename", None)
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == cell]
+    line = "".join(f"\nat line {f.lineno}: {f.line}" for f in frames[:1])
     return (
         f"{type(error).__name__}: {error}{line}\n"
         "The picture is the last good one. Move the control to carry on."

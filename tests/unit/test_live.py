@@ -3,7 +3,6 @@ import pytest
 
 import coursekit as ck
 from coursekit import plots
-from coursekit.plots.picture import pixels
 
 NOTEBOOK = """
 import numpy as np
@@ -61,21 +60,6 @@ def test_an_error_shows_as_text_and_the_next_position_recovers(notebook):
     assert "ZeroDivisionError: &lt;b&gt;zero" in figure.error.value
     assert move(figure, 3) != good
     assert figure.error.value == ""
-
-
-def test_a_frame_matches_a_full_redraw_even_when_it_moves_the_axes():
-    fig, ax = plots.figure(height=2)
-
-    @ck.live(fig, k=[1, 5])
-    def figure(k):
-        ax.plot([0.2, 0.8], [0.2, 0.8])
-        ax.set(xlim=(0, k), ylim=(0, 1), title=f"k = {k}")
-
-    figure.paint(k=1)
-    quick = np.array(pixels(fig))
-    ax.plot([0.2, 0.8], [0.2, 0.8])
-    fig.canvas.draw()
-    assert np.array_equal(quick, np.array(pixels(fig)))
 
 
 def test_captions_tell_close_positions_apart():

@@ -1,0 +1,23 @@
+"""A Jupyter server extension, which installing the package enables by `coursekit.json`.
+
+Every server in the environment loads it, so it imports nothing that the server has not.
+"""
+
+from jupyter_server.serverapp import ServerApp
+
+from coursekit._server.answers import carrying_on
+from coursekit._server.stills import keep_stills
+
+
+def _jupyter_server_extension_points() -> list[dict[str, str]]:
+    return [{"module": __name__}]
+
+
+def _load_jupyter_server_extension(server: ServerApp) -> None:
+    def attach() -> None:
+        settings, connection = server.web_app.settings, "kernel_websocket_connection_class"
+        keep_stills(settings["contents_manager"])
+        settings[connection] = carrying_on(settings[connection])
+
+    # Once all extensions have loaded: some, such as jupytext, replace the contents manager.
+    server.io_loop.add_callback(attach)

@@ -1,0 +1,40 @@
+"""What a live figure puts in the page besides its controls and its picture."""
+
+import html
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+
+from matplotlib.text import Text
+
+_CSS, _SCRIPT = (
+    (files("coursekit.widgets") / name).read_text("utf-8") for name in ("live.css", "live.js")
+)
+
+
+def notices(alt: str) -> str:
+    """Return the style, the script for screen readers, and what to say if the kernel is lost."""
+    # An HTML widget runs no <script>, but it does run an element's `onload`.
+    return (
+        f'<style data-alt="{html.escape(alt)}" onload="{html.escape(_SCRIPT)}">{_CSS}</style>'
+        '<p class="ck-restarted">The kernel has restarted. To move this figure, run the set-up '
+        "cell, and then this section from its start.</p>"
+        '<p class="ck-unanswered">This picture is out of date: the kernel is busy or has stopped. '
+        "If it has stopped, run the set-up cell, and then this section from its start.</p>"
+    )
+
+
+def announcement(titles: Iterable[Text], frame: int) -> str:
+    """Return a frame's titles as text. Its number tells the page that the kernel has answered."""
+    spoken = ". ".join(_spoken(title.get_text()) for title in titles)
+    return f'<span data-frame="{frame}">{html.escape(spoken)}</span>'
+
+
+def _spoken(title: str) -> str:
+    r"""Drop the markup of formulas, which a screen reader would spell out.
+
+    >>> _spoken(r"$\alpha_{1}$ = 0.5 at a cost of \$3")
+    'alpha 1 = 0.5 at a cost of $3'
+    """
+    plain = re.sub(r"(?<!\\)\$(.*?)\$", lambda formula: re.sub(r"[\\{}_]", " ", formula[1]), title)
+    return " ".join(plain.replace(r"\$", "$").split())
