@@ -4,13 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 
 from coursekit import least_squares, logistic_fit, pnorm_fit
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit._checks.dependence import warn_of_dependence
 from coursekit._checks.estimator import (
     LinearModel,
+    Model,
     all_or_nothing,
     classification_data,
     new_features,
@@ -74,7 +75,7 @@ class PNormRegression(LinearModel):
         return self
 
 
-class LogisticRegression(ClassifierMixin, BaseEstimator):
+class LogisticRegression(ClassifierMixin, Model):
     """The model σ(w0 + w'x) with the least mean cross-entropy plus `lam` times Σ w_j².
 
     Features need no scaling, though the penalty depends on their units. With two labels the model

@@ -1,8 +1,8 @@
 """Reading a series of measurements from a text file, one number a line."""
 
+import codecs
 import csv
 import math
-import mmap
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -73,17 +73,20 @@ def _bare_numbers(path: Path, title: str) -> Vector | None:
     """Let pandas read all that follows the title, or return None unless it is finite numbers."""
     import pandas as pd
 
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        # pandas would cut a line at a zero byte or a comma, and read True or False as 1 or 0.
-        if any(data.find(bytes([byte]), len(title.encode()) + 3) >= 0 for byte in b"\0,uUlL"):
-            return None
+    with path.open("rb") as file:
+        file.seek(len(title.encode()) + 3 * (file.read(3) == codecs.BOM_UTF8))
+        while block := file.read(1 << 18):
+            # pandas would cut a line at a zero byte or a comma, and read True or False as a number.
+            if any(byte in block for byte in b"\0,uUlL"):
+                return None
     exact = {"float_precision": "round_trip"} if pd.__version__ < "3.1" else {}  # Exact since.
     layout = {"header": None, "skiprows": title.count("\n"), "lineterminator": "\n"}
     plain = {"na_filter": False, "quoting": csv.QUOTE_NONE, "compression": None}
     try:
-        values = pd.read_csv(path, dtype=float, **exact, **layout, **plain)[0].to_numpy(copy=True)
+        values = pd.read_csv(path, dtype=float, **exact, **layout, **plain)[0].to_numpy()
     except ValueError:
         return None
+    values.flags.writeable = True  # The table is gone, so nothing shares them.
     return values if np.isfinite(values).all() else None
 
 

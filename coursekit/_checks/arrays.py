@@ -16,16 +16,6 @@ Gradient: TypeAlias = Callable[[Vector], ArrayLike]
 EPSILON = float(np.finfo(float).eps)  # The gap between 1 and the next float.
 
 
-def all_finite(array: NDArray[np.float64]) -> bool:
-    """Say whether no entry is NaN or infinite."""
-    if array.size > 100_000:  # One such entry spoils a sum, and a sum needs no second array.
-        with np.errstate(all="ignore"):
-            if np.isfinite(array.sum()):
-                return True
-    # On a short array, counting takes a third of the time of `.all()`.
-    return np.count_nonzero(np.isfinite(array)) == array.size
-
-
 def as_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
     """Return `values` as floats, so that integers cannot wrap round. NaN and inf may pass."""
     array = _entries(values, name)
@@ -97,12 +87,6 @@ def as_targets(y: ArrayLike, N: int) -> Vector:
     if len(y) != N:
         raise ValueError(f"X has {N} rows but y has {len(y)} values: give one of each a sample.")
     return y
-
-
-def check_intercept(fit_intercept: Any) -> None:
-    """Refuse a value such as "no", which Python would take for true."""
-    if fit_intercept not in (True, False):
-        raise ValueError(f"fit_intercept must be True or False, not {fit_intercept!r}.")
 
 
 def as_gradient(values: ArrayLike, w: Vector) -> Vector:

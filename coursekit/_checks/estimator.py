@@ -1,6 +1,7 @@
 """What the estimators share: the door's checks, joined to scikit-learn's conventions."""
 
 import copy
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -8,13 +9,15 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from coursekit._checks.arrays import Matrix, Vector, as_floats, as_labels
+from coursekit._checks.settings import require_memory
 
 Fit = TypeVar("Fit", bound=Callable[..., Any])
 
@@ -74,8 +77,11 @@ def last_step(model: Any, X: Any) -> tuple[Any, Matrix, list[str]]:
     return model, features, list(names)
 
 
-def _features(model: BaseEstimator, X: ArrayLike, **options: Any) -> Matrix:
+def _features(model: BaseEstimator, X: Any, **options: Any) -> Matrix:
     """Return X as floats. scikit-learn checks its shape, and records or compares its names."""
+    if issparse(X) and get_tags(model).input_tags.sparse:
+        require_memory(8 * math.prod(X.shape), f"A dense copy of X, of shape {X.shape},")
+        X = X.toarray()
     features = check_array(as_floats(X, "X"), ensure_all_finite=False, estimator=model)
     validate_data(model, X, skip_check_array=True, **options)
     if "y" in options:
@@ -83,7 +89,16 @@ def _features(model: BaseEstimator, X: ArrayLike, **options: Any) -> Matrix:
     return features
 
 
-class LinearModel(RegressorMixin, BaseEstimator):
+class Model(BaseEstimator):
+    """An estimator that takes a sparse X, as one-hot encoding gives, by making it dense."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class LinearModel(RegressorMixin, Model):
     """A regressor that predicts w0 + w'x. Its `fit` sets `intercept_` and `coef_`."""
 
     intercept_: float

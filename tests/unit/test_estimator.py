@@ -137,9 +137,12 @@ def test_data_of_the_wrong_form_are_refused(model, X, y, message):
         model().fit(X, y)
 
 
-def test_sparse_features_are_refused_with_the_cure():
+def test_sparse_features_are_made_dense_or_refused_with_the_cure():
+    assert_array_equal(regression_data(Regressor(), sparse.csr_array(ROWS), Y)[0], ROWS)
+    with pytest.raises(MemoryError, match="A dense copy of X"):
+        Regressor().fit(sparse.coo_array((10**7, 10**7)), Y)
     with pytest.raises(TypeError, match="toarray"):
-        Regressor().fit(sparse.csr_array(ROWS), Y)
+        ck.ridge_path(sparse.csr_array(ROWS), Y, [1])
 
 
 @pytest.mark.parametrize("y", [np.reshape(Y, (4, 1)), pd.DataFrame({"y": Y})])

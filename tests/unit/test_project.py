@@ -1,12 +1,14 @@
 """The shape of the package and of its set-up files."""
 
 import ast
+import inspect
 import pkgutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import jedi
 import pytest
 import yaml
 from packaging.requirements import Requirement
@@ -16,7 +18,12 @@ from coursekit.datasets import SHAPES
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
-LAYERS = ("plots", "widgets", "exercises", "commands")
+ABOVE = {"plots", "widgets", "exercises", "marking", "commands", "_server"}
+DRAWING = {"matplotlib", "ipywidgets"}
+PLAIN = """calculus quadratics finite_differences stationary descent stochastic losses norms trace
+pnorm_loss pnorm_fit likelihood statistics series least_squares uncertainty logistic newton
+logistic_fit ridge lasso folds grids selection stopping trees.bagging trees.objectives trees.rounds
+trees.splitting""".split()  # noqa: SIM905
 
 
 def imports(path):
@@ -34,26 +41,68 @@ def layer(module):
     top, second, *_ = [*module.split("."), ""]
     if top != "coursekit":
         return top
-    return second if second in (*LAYERS, "arrays") else "mathematics"
+    return second if second in {"_checks", "_numerics", *ABOVE} else "mathematics"
 
 
 FORBIDDEN = {
-    "arrays": {"mathematics", "matplotlib", "ipywidgets", *LAYERS},
-    "mathematics": {"matplotlib", "ipywidgets", *LAYERS},
-    "plots": {"mathematics", "sklearn", "ipywidgets", "widgets", "exercises", "commands"},
-    "widgets": {"mathematics", "sklearn", "exercises", "commands"},
-    "exercises": {"matplotlib", "ipywidgets", "plots", "widgets", "commands"},
+    "_checks": {"_numerics", "mathematics", *DRAWING, *ABOVE},
+    "_numerics": {"mathematics", *DRAWING, *ABOVE},
+    "mathematics": DRAWING | ABOVE,
+    "plots": {"_numerics", "mathematics", "sklearn", "ipywidgets", *ABOVE} - {"plots"},
+    "widgets": {"_numerics", "mathematics", "sklearn", *ABOVE} - {"plots", "widgets"},
+    "exercises": (DRAWING | ABOVE) - {"exercises"},
+    "marking": {*DRAWING, "plots", "widgets", "commands"},
     "commands": set(),
+    "_server": set(),
 }
+
+
+def loaded_by(script, libraries):
+    """Return those of the libraries that a fresh interpreter has loaded after a script."""
+    script += "; import sys; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    return libraries & set(modules)
 
 
 def test_imports_run_one_way():
     faults = []
-    for path in (ROOT / "coursekit").rglob("[a-z]*.py"):
-        own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
-        banned = FORBIDDEN[own] | {"tools", "statsmodels", "xgboost", "lightgbm"}
-        faults += [(path.name, name) for name in imports(path) if layer(name) in banned]
+    for path in (ROOT / "coursekit").rglob("*.py"):
+        if path.name != "__main__.py":
+            own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
+            banned = FORBIDDEN[own] | {"tools", "statsmodels", "xgboost", "lightgbm"}
+            faults += [(path.name, name) for name in imports(path) if layer(name) in banned]
     assert faults == []
+
+
+def test_the_door_needs_only_numpy():
+    script = (
+        "from coursekit._checks import arrays, dependence, functions, settings;"
+        "arrays.as_data([[1], ['2']], [1, 2]); arrays.as_labels(['a', 'b'], 'y');"
+        "settings.as_penalties([1]); settings.require_memory(1e6, 'A path')"
+    )
+    assert loaded_by(script, {"sklearn", "pandas", "joblib", "psutil", "scipy"}) == set()
+
+
+def test_the_lectures_plain_functions_load_neither_scikit_learn_nor_joblib():
+    script = "; ".join(f"import coursekit.{module}" for module in PLAIN)
+    assert loaded_by(script, {"sklearn", "joblib"}) == set()
+
+
+def test_an_editor_can_complete_describe_and_find_every_public_name(tmp_path, monkeypatch):
+    monkeypatch.setattr(jedi.settings, "cache_directory", str(tmp_path))
+
+    def typed(text):
+        code, python = f"import coursekit as ck\nck.{text}", jedi.InterpreterEnvironment()
+        return jedi.Script(code, project=jedi.Project(ROOT), environment=python)
+
+    assert set(ck.__all__) <= {offer.name for offer in typed("").complete()}
+    for name in ck.__all__:
+        real = inspect.unwrap(getattr(ck, name))
+        (place,) = typed(name).goto(follow_imports=True)
+        assert (place.module_path, place.name) == (Path(inspect.getfile(real)), name)
+        assert place.docstring(raw=True)
+        (signature,) = typed(f"{name}(").get_signatures()
+        assert [p.name for p in signature.params] == list(inspect.signature(real).parameters)
 
 
 def test_every_public_name_loads_and_no_module_shares_one():
@@ -65,9 +114,9 @@ def test_the_first_lecture_pays_for_neither_scikit_learn_nor_numba():
     script = (
         "import sys, coursekit as ck; assert 'numpy' not in sys.modules;"
         "ck.live, ck.definiteness, ck.stationary_points, ck.check_gradient, ck.progress(1);"
-        "ck.load_dataset('penguins'); print({'sklearn', 'numba'} & set(sys.modules))"
+        "ck.load_dataset('penguins')"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+    assert loaded_by(script, {"sklearn", "numba"}) == set()
 
 
 def test_the_conda_environment_is_in_step_with_the_package():
