@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode -c constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --only-binary :all: --no-binary coursekit -c constraints.txt
 PYTEST := $(BIN)/python -m pytest -q
 # One worker a core already; threads inside each worker would only queue.
 # A file stays with one worker, because a notebook's cells share a kernel.
@@ -49,16 +49,16 @@ pins: .venv/uv ## Pin the newest versions in constraints.txt
 		--no-header --no-annotate pyproject.toml -o constraints.txt
 
 .venv/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "coursekit needs Python 3.11 or later. Name one: make lab PYTHON=python3.12")'
+	@$(PYTHON) tools/platforms.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 	@touch $@
 
 .venv/course: .venv/uv pyproject.toml constraints.txt
 	$(INSTALL) -e .
-	$(BIN)/python -m coursekit.commands.warm
 	@touch $@
 
 .venv/dev: .venv/course
 	$(INSTALL) -e '.[dev]'
+	$(BIN)/python -m coursekit.commands.warm
 	@touch $@

@@ -3,9 +3,8 @@
 import os
 import secrets
 import webbrowser
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from pathlib import Path
-from urllib.parse import quote
 
 import zmq
 from jupyter_server.serverapp import ServerApp
@@ -16,20 +15,19 @@ from coursekit.commands.servers import LOOPBACK
 
 def serve(
     folder: Path,
-    first: str,
+    page: str,
     port: int,
     browser: bool,
-    options: Sequence[str] = (),
     prepare: Callable[[ServerApp], Awaitable[None]] | None = None,
 ) -> None:
     """Run JupyterLab in `folder`, on the first free port from `port`, until it is stopped.
 
-    It opens at the notebook `first`, or else where the user left off, once `prepare` has run.
+    It opens at the address `page`, once `prepare` has run.
     """
     # Jupyter finds our defaults in `labconfig`, beside this file. A user's own settings still win.
     searched = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).parent)]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, searched))
-    token, page = secrets.token_hex(24), f"/lab/tree/{quote(first)}" if first else "/lab"
+    token = secrets.token_hex(24)
     # A kernel whose messages go unencrypted prints an alarming warning each time that it starts.
     encryption = "auto" if zmq.has("curve") else "disabled"
     # As arguments, so that no configuration file can open the server to the network, or send
@@ -52,7 +50,8 @@ def serve(
             # Nothing may need a network.
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             "--LabApp.extension_manager=readonly",
-            *options,
+            # The slides use Voilà's scripts, but none of its server.
+            "--ServerApp.jpserver_extensions=voila.server_extension=False",
         ]
     )
     if prepare:

@@ -32,7 +32,7 @@ def start(folder: Path | None, port: int, browser: bool, server: bool = True) ->
     # The tree kernels compile meanwhile, so that neither JupyterLab nor lecture 8 waits for them.
     with subprocess.Popen(WARM, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as warming:
         try:
-            lab.serve(folder, shipped()[0].name if is_new else "", port, browser)
+            lab.serve(folder, f"/lab/tree/{shipped()[0].name}" if is_new else "/lab", port, browser)
         finally:
             warming.terminate()
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tools.platforms import obstacle
 from tools.source import lectures
 
 ROOT = Path(__file__).parents[2]
@@ -57,17 +58,35 @@ def test_a_clean_install_gives_every_lecture_and_they_run(package, tmp_path):
     assert run(command, "doctor", cwd=home, env=env).endswith("ready\n")
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.13"])
-@pytest.mark.parametrize(
-    "platform",
-    [
-        "x86_64-pc-windows-msvc",
-        "x86_64-manylinux_2_28",
-        "x86_64-apple-darwin",
-        "aarch64-apple-darwin",
-    ],
-)
-def test_the_pins_resolve_from_wheels_alone(platform, python):
-    target = ["--python-platform", platform, "--python-version", python, "--only-binary", ":all:"]
-    target.append("--no-python-downloads")
-    assert "\nnumba==" in run(UV, "pip", "compile", ROOT / "pyproject.toml", "-c", PINS, *target)
+def test_uvx_delivers_a_correction(tmp_path):
+    clone = tmp_path / "clone"
+    run("git", "clone", ROOT, clone)
+    uvx = [UV, "tool", "run", "--python", sys.executable, "-c", PINS, "--from", ".", "coursekit"]
+    run(*uvx, "start", "--no-server", tmp_path / "before", cwd=clone)
+    lecture = clone / "notebooks" / "02_gradient_descent.ipynb"
+    lecture.write_bytes(lecture.read_bytes().replace(b"Lecture 2", b"Lecture two"))
+    run(*uvx, "start", "--no-server", tmp_path / "after", cwd=clone)
+    assert (tmp_path / "after" / lecture.name).read_bytes() == lecture.read_bytes()
+
+
+PLATFORMS = {
+    "win-amd64": "x86_64-pc-windows-msvc",
+    "win-arm64": "aarch64-pc-windows-msvc",
+    "linux-x86_64": "x86_64-manylinux_2_28",
+    "linux-aarch64": "aarch64-manylinux_2_28",
+    "darwin-x86_64": "x86_64-apple-darwin",
+    "darwin-arm64": "aarch64-apple-darwin",
+}
+
+
+@pytest.mark.parametrize("minor", range(11, 16))
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_the_pins_resolve_from_wheels_exactly_where_make_lab_goes_ahead(platform, minor):
+    target = ["--python-platform", PLATFORMS[platform], "--python-version", f"3.{minor}"]
+    target += ["--only-binary", ":all:", "--no-python-downloads"]
+    command = [UV, "pip", "compile", ROOT / "pyproject.toml", "-c", PINS, *target]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if obstacle(platform, (3, minor)):
+        assert "no usable wheels" in " ".join(result.stderr.split())
+    else:
+        assert "\nnumba==" in result.stdout, result.stderr
