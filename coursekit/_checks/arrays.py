@@ -18,7 +18,7 @@ EPSILON = float(np.finfo(float).eps)  # The gap between 1 and the next float.
 
 def as_array(values: ArrayLike, name: str) -> NDArray[np.float64]:
     """Return `values` as floats, so that integers cannot wrap round. NaN and inf may pass."""
-    array = _entries(values, name)
+    array = as_entries(values, name)
     if array.dtype.kind not in "biuf":
         # Conversion would turn a date or None into a float, so look at one entry of each type.
         examples = {type(value): value for value in array.flat}.values()
@@ -44,7 +44,7 @@ def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
 
 def as_labels(values: ArrayLike, name: str) -> NDArray[Any]:
     """Return the names of classes or groups, of any type, with none missing."""
-    array = _entries(values, name)
+    array = as_entries(values, name)
     if array.dtype.kind == "f":
         as_floats(array, name)
     elif array.dtype.kind not in "biuUS":
@@ -102,7 +102,7 @@ def as_gradient(values: ArrayLike, w: Vector) -> Vector:
     )
 
 
-def _entries(values: Any, name: str) -> NDArray[Any]:
+def as_entries(values: Any, name: str) -> NDArray[Any]:
     """Return `values` as an array of their own type, refusing what that step would hide."""
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} is sparse. Pass {name}.toarray(), or set sparse_output=False.")
