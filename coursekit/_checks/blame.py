@@ -22,7 +22,7 @@ def label_problem(value: Any) -> str:
         return f"complex ({value}). Complex data not supported: take the real part or the size."
     # pandas' NA goes by its name, so that pandas need not be loaded. NaT differs from itself.
     if value is None or type(value).__name__ == "NAType" or np.any(value != value):
-        return f"{value}, like NaN {GAP}"
+        return f"{value}, {GAP}"
     return ""
 
 
@@ -37,7 +37,7 @@ def number_problem(value: Any) -> str:
     except (TypeError, ValueError, OverflowError) as error:
         if isinstance(value, str):
             return f"text ({str(value)!r}), where numbers only will do. Drop it, or encode it."
-        return f"a {type(value).__name__}, where numbers only will do: {error}."
+        return f"of type {type(value).__name__}, where numbers only will do: {error}."
 
 
 def blame(values: Any, name: str, index: tuple[Any, ...], problem: str) -> EntryError:
