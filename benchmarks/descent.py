@@ -5,8 +5,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import sympy as sp
-from scipy import optimize
 
 import coursekit as ck
 from benchmarks import problems
@@ -43,13 +41,9 @@ def plain_batches(X: Matrix, y: Vector, size: int) -> Vector:
     return w
 
 
-def signs_of_eigenvalues(B: Matrix) -> set[float]:
-    """Classify a matrix as a student would, with no care for symmetry, units or rounding."""
-    return set(np.sign(np.linalg.eigvalsh(B)))
-
-
-def on_data(N: int, d: int) -> Iterator[Row]:
-    """Yield the rows for one size."""
+def rows() -> Iterator[Row]:
+    """Yield the rows."""
+    N, d = problems.LARGE
     X, y = problems.regression(N, d)
     f, grad, w, size = partial(mse, X, y), partial(mse_gradient, X, y), np.zeros(d), f"{N:,} × {d}"
     yield compare(
@@ -61,6 +55,7 @@ def on_data(N: int, d: int) -> Iterator[Row]:
         f"`stochastic_descent`, one epoch, {size}",
         lambda: ck.stochastic_descent(X, y, w, 1e-3, epochs=1),
         {LOOP: lambda: plain_epoch(X, y)},
+        note="each step goes through `mse_gradient`, which checks its input",
     )
     yield compare(
         f"`stochastic_descent`, one epoch in batches of 32, {size}",
@@ -68,24 +63,3 @@ def on_data(N: int, d: int) -> Iterator[Row]:
         {LOOP: lambda: plain_batches(X, y, 32)},
         note="ours also records the loss and the gradient on all the rows",
     )
-    yield compare(
-        f"`check_gradient`, {size}",
-        lambda: ck.check_gradient(f, grad, w + 1),
-        {"scipy `check_grad`": lambda: optimize.check_grad(f, grad, w + 1)},
-        note="central differences take twice the evaluations, and give more digits",
-    )
-
-
-def rows() -> Iterator[Row]:
-    """Yield the rows."""
-    for N, d in (problems.SMALL, problems.LARGE):
-        yield from on_data(N, d)
-    for d in (3, 500):
-        B = np.cov(problems.regression(2 * d, d)[0].T).astype(float)
-        peers = {"`eigvalsh`, no checks": partial(signs_of_eigenvalues, B)}
-        yield compare(f"`definiteness`, {d} × {d}", partial(ck.definiteness, B), peers)
-    a, b = sp.symbols("a b")
-    f = a**3 - 3 * a * b + b**3
-    solve = {"`sympy.solve`": lambda: sp.solve([f.diff(a), f.diff(b)])}
-    yield compare("`stationary_points`, a cubic", lambda: ck.stationary_points(f), solve)
-    yield compare("`load_dataset`, the largest", lambda: ck.load_dataset("sonic_wind"), {})

@@ -19,6 +19,12 @@ def variables_of(f: sp.Expr, variables: Variables = None) -> list[sp.Symbol]:
             f"f must be a sympy expression, not {type(f).__name__}. "
             'Build it from symbols, as in w1, w2 = sp.symbols("w1 w2").'
         )
+    symbols = f.free_symbols | set([] if variables is None else variables)
+    if len({str(symbol) for symbol in symbols}) < len(symbols):
+        raise ValueError(
+            "Two different symbols share a name, as when only one was made with real=True. "
+            "Make the symbols once, and build f again from them."
+        )
     if variables is not None:
         return list(variables)
     if not f.free_symbols:
@@ -55,8 +61,9 @@ def taylor(
     if order not in (1, 2) or len(point) != len(w):
         raise ValueError(f"Give an order of 1 or 2, and a point with a coordinate for each of {w}.")
     at, delta = dict(zip(w, point)), sp.Matrix(w) - sp.Matrix(point)
-    linear = f.subs(at) + gradient(f, w).subs(at).dot(delta)
-    return linear if order == 1 else linear + delta.dot(hessian(f, w).subs(at) * delta) / 2
+    value, g, H = (part.subs(at, simultaneous=True) for part in (f, gradient(f, w), hessian(f, w)))
+    linear = value + g.dot(delta)
+    return linear if order == 1 else linear + delta.dot(H * delta) / 2
 
 
 def vector_form(f: sp.Expr, variables: Variables = None) -> tuple[sp.Expr, sp.Matrix, sp.Matrix]:

@@ -1,15 +1,14 @@
 """Gradient descent, with a constant, scheduled or exact step, and momentum."""
 
-import math
 from collections.abc import Callable
-from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit._checks.arrays import Gradient, Matrix, Objective, Vector, as_gradient, as_vector
-from coursekit.quadratics import as_symmetric
+from coursekit._checks.arrays import Gradient, Matrix, Objective, Vector, as_vector
+from coursekit._checks.functions import as_symmetric, guarded, guarded_gradient, step_rule
+from coursekit._checks.settings import as_count
 from coursekit.trace import Recorder, Trace
 
 StepRule: TypeAlias = Callable[[int, Vector], float]
@@ -21,11 +20,14 @@ def gradient_descent(
     grad: Gradient,
     w0: ArrayLike,
     learning_rate: float | StepRule,
-    tol: float = 1e-8,
+    tol: float | None = None,
     max_steps: int = 1000,
     momentum: float = 0.0,
 ) -> Trace:
-    """Minimise f by repeating w ← w − α ∇f(w) until ‖∇f(w)‖ ≤ tol.
+    """Minimise f by repeating w ← w − α ∇f(w) until the gradient vanishes.
+
+    Given a `tol`, that means ‖∇f(w)‖ ≤ tol, in the units of the gradient. Without one, it means
+    that the gradient vanishes to ten digits of w, whatever the units.
 
     `learning_rate` is a number α, or a function of the step number and the gradient, such as
     `decay` and `line_search` return. With `momentum` β, each update also repeats β times the one
@@ -35,7 +37,7 @@ def gradient_descent(
     >>> trace.status, trace.path[:3, 0]
     ('converged', array([4., 2., 1.]))
     """
-    check_count(max_steps, "max_steps")
+    max_steps = as_count(max_steps, "max_steps", least=0)
     if not 0 <= momentum < 1:
         raise ValueError(f"momentum must be at least 0 and below 1, not {momentum}. Try 0.9.")
     w, rate = as_vector(w0, "w0"), step_rule(learning_rate)
@@ -48,12 +50,12 @@ def descend(
     grad: Callable[[Vector], Vector],
     w: Vector,
     rate: StepRule,
-    tol: float,
+    tol: float | None,
     max_steps: int,
     momentum: float,
 ) -> Trace:
     """Run the loop of `gradient_descent`, once its arguments are checked."""
-    record = Recorder(tol)
+    record = Recorder(grad, tol)
     update = np.zeros_like(w)
     for k in range(max_steps + 1):
         g = grad(w)
@@ -92,55 +94,3 @@ def decay(first: float, halved_after: float) -> StepRule:
     if not halved_after > 0:
         raise ValueError(f"halved_after must be a positive number of steps, not {halved_after}.")
     return lambda k, g: first / (1 + k / halved_after)
-
-
-def step_rule(learning_rate: float | StepRule) -> StepRule:
-    """Return `learning_rate` as a rule that refuses to step backwards or stand still."""
-    if callable(learning_rate):
-        return lambda k, g: _positive(learning_rate(k, g))
-    alpha = _positive(learning_rate)
-    return lambda k, g: alpha
-
-
-def _positive(alpha: Any) -> float:
-    if not (isinstance(alpha, Real) and 0 < float(alpha) < math.inf):
-        raise ValueError(
-            f"learning_rate must be a positive number, not {alpha!r}. "
-            "The update already has the minus sign that points downhill."
-        )
-    return float(alpha)
-
-
-def check_count(value: int, name: str) -> None:
-    """Refuse a number of steps or epochs that cannot be counted out."""
-    if not isinstance(value, Integral) or value < 0:
-        raise ValueError(f"{name} must be a whole number, 0 or more, not {value!r}.")
-
-
-def guarded(f: Objective) -> Objective:
-    """Return f with one float as its value, which is inf wherever the arithmetic has blown up."""
-
-    def loss(w: Vector) -> float:
-        try:
-            value = f(w) if math.isfinite(w.dot(w)) else math.inf
-        except OverflowError:
-            return math.inf
-        if isinstance(value, float):
-            return value
-        if value is None or np.size(value) != 1:
-            raise ValueError(f"The loss must return one number, but returned {value!r}.")
-        return float(np.ravel(value)[0])
-
-    return loss
-
-
-def guarded_gradient(grad: Gradient) -> Callable[[Vector], Vector]:
-    """Return `grad` with its shape checked, and inf wherever the arithmetic has blown up."""
-
-    def gradient(w: Vector) -> Vector:
-        try:
-            return as_gradient(grad(w), w) if math.isfinite(w.dot(w)) else w * math.inf
-        except OverflowError:
-            return w * math.inf
-
-    return gradient

@@ -5,15 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit._checks.arrays import (
-    EPSILON,
-    Gradient,
-    Objective,
-    Vector,
-    all_finite,
-    as_gradient,
-    as_vector,
-)
+from coursekit._checks.arrays import EPSILON, Gradient, Objective, Vector, as_vector
+from coursekit._checks.functions import guarded, guarded_gradient
 
 
 def central_differences(f: Objective, w: Vector, h: Vector) -> Vector:
@@ -28,7 +21,7 @@ def central_differences(f: Objective, w: Vector, h: Vector) -> Vector:
 
 @dataclass(frozen=True, repr=False)
 class GradientCheck:
-    """A gradient beside its estimate, with the estimate's `uncertainty`. True if they agree."""
+    """A gradient beside its estimate, with the estimate's `uncertainty`. True if proved equal."""
 
     given: Vector
     estimate: Vector
@@ -40,19 +33,37 @@ class GradientCheck:
         allowed = self.uncertainty + 1e-6 * np.abs(self.estimate)
         return np.flatnonzero(~(np.abs(self.given - self.estimate) <= allowed)).tolist()
 
+    @property
+    def unproved(self) -> list[int]:
+        """The components whose slope is lost in the uncertainty, unless it is plainly zero."""
+        clear = self.uncertainty < 0.1 * np.abs(self.estimate)
+        negligible = 1e-6 * np.abs(self.estimate[clear]).max(initial=0)
+        zero = (self.uncertainty < negligible) & (np.abs(self.given) <= 1e-6 * negligible)
+        return np.flatnonzero(~(clear | zero)).tolist()
+
     def __bool__(self) -> bool:
-        return not self.wrong
+        return not (self.wrong or self.unproved)
 
     def __repr__(self) -> str:
         if self.wrong:
-            return "\n".join(
-                f"Component {j} (counted from 0) is off: grad gives {self.given[j]:.6g}, "
-                f"but finite differences give {self.estimate[j]:.6g}."
-                for j in self.wrong
+            return "\n".join(map(self._complaint, self.wrong))
+        if self.unproved:
+            return (
+                f"Nothing is proved about components {self.unproved} (counted from 0): "
+                "f changes too little here, or has a kink. Try another point."
             )
-        if self.uncertainty.max() >= 0.01 * np.abs(self.estimate).max():
-            return "Nothing is off, but f changes too little here to prove much. Try another point."
         return "The gradient agrees with finite differences."
+
+    def _complaint(self, j: int) -> str:
+        given, estimate, error = self.given[j], self.estimate[j], self.uncertainty[j]
+        # Print no digit of the estimate that is in doubt, but enough to show the difference.
+        most = 9 if abs(given - estimate) < 1e-4 * abs(estimate) else 6
+        sure = [n for n in range(2, most + 1) if error * 10 ** (n - 1) <= abs(estimate)]
+        found = f"{estimate:.{sure[-1]}g}" if sure else f"{estimate:.2g} ± {error:.1g}"
+        return (
+            f"Component {j} (counted from 0) is off: grad gives {given:.{most}g}, "
+            f"but finite differences give {found}."
+        )
 
 
 def check_gradient(f: Objective, grad: Gradient, w: ArrayLike) -> GradientCheck:
@@ -61,16 +72,34 @@ def check_gradient(f: Objective, grad: Gradient, w: ArrayLike) -> GradientCheck:
     >>> check_gradient(lambda w: w @ w, lambda w: [2 * w[0], w[1]], [1, 3])
     Component 1 (counted from 0) is off: grad gives 3, but finite differences give 6.
     """
-    w = as_vector(w, "w")
-    given = as_gradient(grad(w.copy()), w)
+    w, f = as_vector(w, "w"), guarded(f)
     # This step balances the error of the formula, about h², against rounding, about ε / h.
     h = EPSILON ** (1 / 3) * np.maximum(np.abs(w), 1e-3)
     with np.errstate(all="ignore"):
-        estimate = central_differences(f, w, h)
-        check = GradientCheck(given, estimate, 20 * EPSILON * np.abs(np.squeeze(f(w))) / h)
-        if not check:  # Before blaming the gradient, see how much a longer step moves the estimate.
-            drift = np.abs(central_differences(f, w, 2 * h) - estimate)
-            check = GradientCheck(given, estimate, check.uncertainty + 2 * drift)
-    if not all_finite(check.estimate + check.uncertainty):
+        given, estimate = guarded_gradient(grad)(w), central_differences(f, w, h)
+        uncertainty = 20 * EPSILON * abs(f(w)) / h
+        settled = np.maximum(np.abs(given - estimate), uncertainty) < 1e-6 * np.abs(estimate)
+        for j in np.flatnonzero(~settled):  # The step may not suit the units of these weights.
+            estimate[j], uncertainty[j] = _surest_slope(f, w, int(j))
+    if not np.isfinite(uncertainty).all():
         raise ValueError("f is not finite at or next to w. Look for NaN in the data, or move w.")
-    return check
+    return GradientCheck(given, estimate, uncertainty)
+
+
+def _surest_slope(f: Objective, w: Vector, j: int) -> tuple[float, float]:
+    """Return ∂f/∂w_j and its uncertainty, from the best of a series of ever longer steps."""
+    here, axis, size = f(w), np.arange(len(w)) == j, abs(w[j]) or 1
+    best, least, previous = np.nan, np.inf, np.nan
+    for h in size * 6.7 ** np.arange(-18 if w[j] == 0 else -12, 40):
+        ahead, behind = f(w + h * axis), f(w - h * axis)
+        if ahead == here == behind and h < 1e-3 * size:  # Too short for f to notice.
+            continue
+        slope, bend = (ahead - behind) / (2 * h), abs(ahead - 2 * here + behind) / (2 * h)
+        # Rounding, how far the slopes on the two sides differ, and how far the estimate has moved.
+        error = 20 * EPSILON * abs(here) / h + bend + 2 * abs(slope - previous)
+        if error < least:
+            best, least = slope, error
+        if error > 1000 * least or least < 1e-9 * abs(best) or not np.isfinite(slope):
+            break
+        previous = slope
+    return best, least

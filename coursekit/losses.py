@@ -6,15 +6,7 @@ X is the design matrix: one row a sample, with a column of ones if the model has
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit._checks.arrays import (
-    Matrix,
-    Vector,
-    all_finite,
-    as_array,
-    as_matrix,
-    as_targets,
-    as_vector,
-)
+from coursekit._checks.arrays import Matrix, Vector, as_array, as_matrix, as_targets, as_vector
 
 
 def mse(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> float:
@@ -34,7 +26,7 @@ def mse_gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
     array([-3., -2.])
     """
     r = residuals(X, y, w)
-    return 2 / len(r) * r.dot(np.asarray(X, dtype=float))
+    return 2 / len(r) * r.dot(as_array(X, "X"))
 
 
 def mse_hessian(X: ArrayLike) -> Matrix:
@@ -51,15 +43,13 @@ def residuals(X: ArrayLike, y: ArrayLike, w: ArrayLike) -> Vector:
 
 def predictions(X: ArrayLike, w: ArrayLike) -> Vector:
     """Return Xw."""
-    X, w = as_array(X, "X"), as_array(w, "w")
-    # This runs at every step of a descent. Any NaN in X or w reaches the product, so arrays of the
-    # right shapes are searched only when that is not finite.
-    if X.size and w.ndim == 1 and X.shape[1:] == w.shape and all_finite(product := X.dot(w)):
-        return product
-    X, w = as_matrix(X, "X"), as_vector(w, "w")
-    if len(w) != X.shape[1]:
+    rows, w = as_array(X, "X"), as_vector(w, "w")
+    if rows.shape[1:] != w.shape or rows.size == 0:
         raise ValueError(
-            f"X has {X.shape[1]} columns but w has {len(w)} weights. "
+            f"X has {as_matrix(X, 'X').shape[1]} columns but w has {len(w)} weights. "
             "An intercept needs a column of ones in X."
         )
-    return X @ w
+    product = rows @ w
+    if not np.isfinite(product).all():
+        as_matrix(X, "X")  # Searching X for a NaN costs as much as the product, so it comes last.
+    return product

@@ -3,23 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from coursekit._checks.arrays import Matrix, Vector, as_matrix, as_vector
-
-
-def as_symmetric(B: ArrayLike, name: str = "B") -> Matrix:
-    """Return B as floats, refusing it unless it is symmetric up to rounding."""
-    B = as_matrix(B, name)
-    if B.shape[0] != B.shape[1]:
-        raise ValueError(f"{name} must be square, but has shape {B.shape}.")
-    half = B / 2
-    gap = np.abs(half - half.T)
-    if gap.max() > 1e-10 * np.abs(half).max():
-        j, k = np.unravel_index(gap.argmax(), B.shape)
-        raise ValueError(
-            f"{name} is not symmetric: {name}[{j}, {k}] is {B[j, k]:g} but {name}[{k}, {j}] is "
-            f"{B[k, j]:g}. Its symmetric part ({name} + {name}.T) / 2 has the same quadratic form."
-        )
-    return half + half.T
+from coursekit._checks.arrays import EPSILON, Matrix, Vector, as_floats
+from coursekit._checks.functions import as_length, as_symmetric
 
 
 def definiteness(B: ArrayLike) -> str:
@@ -33,7 +18,7 @@ def definiteness(B: ArrayLike) -> str:
     'positive definite'
     """
     eigenvalues = np.linalg.eigvalsh(_balanced(as_symmetric(B)))
-    zero = 8 * len(eigenvalues) * np.finfo(float).eps * np.abs(eigenvalues).max()
+    zero = 8 * len(eigenvalues) * EPSILON * np.abs(eigenvalues).max()
     positive, negative = eigenvalues > zero, eigenvalues < -zero
     if positive.any() and negative.any():
         return "indefinite"
@@ -45,12 +30,20 @@ def definiteness(B: ArrayLike) -> str:
 def _balanced(B: Matrix) -> Matrix:
     """Change the units of the variables to put ±1 on the diagonal. No eigenvalue changes sign.
 
-    Otherwise diag(1e20, 1) would pass for singular, its 1 being lost in the rounding of 1e20.
+    Otherwise diag(1e20, 1) would pass for singular, its 1 being lost in the rounding of 1e20. Any
+    entry beyond ±1 then makes B indefinite, so those that are huge or infinite can be cut to ±2.
     """
-    size = np.abs(np.diag(B))
-    unit = np.sqrt(np.where(size > 0, size, np.abs(B).max(axis=1)))
-    unit[unit == 0] = 1
-    return B / unit / unit[:, None]
+    unit = np.sqrt(np.abs(np.diag(B)))
+    with np.errstate(all="ignore"):
+        return np.where(B == 0, 0, np.clip(B / unit / unit[:, None], -2, 2))
+
+
+def _singular(B: Matrix) -> bool:
+    """Say whether B is singular up to rounding, once its rows and columns are of one size."""
+    for _ in range(2):
+        size = np.abs(B).max(axis=0)
+        B = (B / np.where(size > 0, size, 1)).T
+    return bool(np.linalg.matrix_rank(B) < len(B))
 
 
 def leading_minors(B: ArrayLike) -> Vector:
@@ -60,7 +53,12 @@ def leading_minors(B: ArrayLike) -> Vector:
     array([2., 1.])
     """
     B = as_symmetric(B)
-    return np.array([np.linalg.det(B[:k, :k]) for k in range(1, len(B) + 1)])
+    blocks = [B[:k, :k] for k in range(1, len(B) + 1)]
+    # Rounding would give a zero minor a sign, and the signs are what the minors are for.
+    signs, logs = np.array([(0, 0) if _singular(A) else np.linalg.slogdet(A) for A in blocks]).T
+    if np.abs(logs).max() > 708:
+        raise ValueError("A minor is too large or too small for a float. Rescale B first.")
+    return np.array([np.linalg.det(A) if sign else 0.0 for A, sign in zip(blocks, signs)])
 
 
 class Quadratic:
@@ -72,26 +70,23 @@ class Quadratic:
     """
 
     def __init__(self, H: ArrayLike, b: ArrayLike | None = None, a: float = 0.0) -> None:
-        self.H, self.a = as_symmetric(H, "H"), float(a)
-        d = len(self.H)
-        self.b = np.zeros(d) if b is None else as_vector(b, "b")
-        if len(self.b) != d:
-            raise ValueError(f"b has {len(self.b)} entries but H is {d} × {d}.")
+        self.H, self.a = as_symmetric(H, "H"), as_floats(a, "a").item()
+        self.b = np.zeros(len(self.H)) if b is None else as_length(b, "b", len(self.H))
 
     def __repr__(self) -> str:
         return f"Quadratic(H={self.H.tolist()}, b={self.b.tolist()}, a={self.a})"
 
     def __call__(self, w: ArrayLike) -> float:
-        w = np.asarray(w, dtype=float)
+        w = as_length(w, "w", len(self.H))
         return float(self.a + w @ (self.b + self.H @ w / 2))
 
     def gradient(self, w: ArrayLike) -> Vector:
         """Return b + Hw."""
-        return self.b + self.H @ np.asarray(w, dtype=float)
+        return self.b + self.H @ as_length(w, "w", len(self.H))
 
     def stationary_point(self) -> Vector:
         """Return the one point where the gradient vanishes, −H⁻¹b."""
-        if np.linalg.matrix_rank(_balanced(self.H)) < len(self.H):
+        if _singular(self.H):
             raise ValueError(
                 "H is singular, so f has either no stationary point or a line of them."
             )

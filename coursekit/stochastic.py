@@ -1,20 +1,21 @@
 """Descent on a mean loss, one sample or one mini-batch at a time."""
 
+import math
 from collections.abc import Callable, Iterator
-from itertools import count
 from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit._checks.arrays import Matrix, Vector, as_data, as_vector
-from coursekit.descent import StepRule, check_count, guarded, guarded_gradient, step_rule
+from coursekit._checks.functions import guarded, guarded_gradient, step_rule
+from coursekit._checks.settings import as_count
+from coursekit.descent import StepRule
 from coursekit.losses import mse, mse_gradient
 from coursekit.trace import Recorder, Trace
 
 Order = Literal["cyclic", "random", "shuffle"]
 OfData = Callable[[Matrix, Vector, Vector], Any]
-AT_ONCE = 64  # Samples whose steps are solved for together.
 
 
 def stochastic_descent(
@@ -26,12 +27,14 @@ def stochastic_descent(
     batch_size: int = 1,
     order: Order = "shuffle",
     rng: np.random.Generator | int = 0,
-    loss: OfData = mse,
-    gradient: OfData = mse_gradient,
-    tol: float = 1e-8,
+    loss: OfData | None = None,
+    gradient: OfData | None = None,
+    tol: float | None = None,
     record_every: int | None = None,
 ) -> Trace:
     """Minimise a mean `loss(X, y, w)` by steps along the `gradient` of a few rows at a time.
+
+    Give both functions, or neither for the mean squared error. `tol` is as in `gradient_descent`.
 
     An epoch visits N rows, in `order`: "cyclic" as given, "random" with replacement, or "shuffle"
     afresh each epoch. `rng` is a generator or a seed. The trace holds the loss on all the data,
@@ -41,25 +44,29 @@ def stochastic_descent(
     >>> stochastic_descent(X, y, [0, 0], 0.01, epochs=1, order="cyclic").w.round(4)
     array([0.2998, 0.6442])
     """
+    if loss is None and gradient is None:
+        loss, gradient = mse, mse_gradient
+    if loss is None or gradient is None:
+        raise ValueError(
+            "Give both loss= and gradient=: the steps follow the gradient, and the trace records "
+            "the loss. Leave out both for the mean squared error."
+        )
+    if order not in get_args(Order):
+        raise ValueError(f"order must be one of {get_args(Order)}, not {order!r}.")
     features, targets = as_data(X, y)
-    N, start = len(targets), as_vector(w0, "w0")
-    _check_plan(N, epochs, batch_size, order, record_every)
-    per_epoch = -(-N // batch_size)
-    every, last = record_every or per_epoch, epochs * per_epoch
+    N, epochs = len(targets), as_count(epochs, "epochs", least=0)
+    batch_size = as_count(batch_size, "batch_size", most=N)
+    per_epoch = math.ceil(N / batch_size)
+    every, last = as_count(record_every or per_epoch, "record_every"), epochs * per_epoch
+
+    plan = batches(N, batch_size, epochs, order, np.random.default_rng(rng))
+    run = updates(features, targets, as_vector(w0, "w0"), step_rule(learning_rate), plan, gradient)
     full_loss = guarded(lambda w: loss(features, targets, w))
     full_gradient = guarded_gradient(lambda w: gradient(features, targets, w))
-    rate, rng = step_rule(learning_rate), np.random.default_rng(rng)
-    run: Iterator[tuple[int, Vector]]
-    if gradient is mse_gradient and batch_size == 1 and every == N and not callable(learning_rate):
-        plan = batches(N, N, epochs, order, rng)
-        run = zip(count(0, N), whole_epochs(features, targets, start, float(learning_rate), plan))
-    else:
-        plan = batches(N, batch_size, epochs, order, rng)
-        run = enumerate(updates(features, targets, start, rate, plan, gradient))
-    record = Recorder(tol)
+    record = Recorder(full_gradient, tol)
     with np.errstate(all="ignore"):  # Overflow is reported once, as the status.
-        for k, w in run:
-            due = k % every == 0 or k == last or not w.dot(w) < np.inf
+        for k, w in enumerate(run):
+            due = k % every == 0 or k == last or not np.isfinite(w).all()
             if due and record.finished(k, w, full_loss(w), full_gradient(w)):
                 break
     return record.trace()
@@ -73,28 +80,6 @@ def updates(
     for k, rows in enumerate(plan):
         g = np.asarray(gradient(X[rows], y[rows], w))
         w = w - rate(k, g) * g
-        yield w
-
-
-def whole_epochs(
-    X: Matrix, y: Vector, w: Vector, alpha: float, plan: Iterator[np.ndarray]
-) -> Iterator[Vector]:
-    """Yield the starting weights, then those after each epoch of one-sample steps on squared error.
-
-    The steps are those of `updates`, found many at a time. Step j moves w by −2α r_j x_j, so the
-    residual that sample i meets is r_i = x_i'w − y_i − 2α Σ_{j<i} (x_i'x_j) r_j. That is a
-    triangular system of equations.
-    """
-    from scipy.linalg import blas  # Slow to import, and plain gradient descent has no need of it.
-
-    yield w
-    for epoch in plan:
-        for first in range(0, len(epoch), AT_ONCE):
-            rows = epoch[first : first + AT_ONCE]
-            A = X[rows]
-            overlaps = blas.dsyrk(2 * alpha, A.T, trans=1, lower=1)
-            r = blas.dtrsv(overlaps, A @ w - y[rows], lower=1, diag=1)
-            w = w - 2 * alpha * (r @ A)
         yield w
 
 
@@ -115,12 +100,3 @@ def batches(
             rows = rng.permutation(N)
         for first in range(0, N, size):
             yield rows[first : first + size]
-
-
-def _check_plan(N: int, epochs: int, size: int, order: str, record_every: int | None) -> None:
-    check_count(epochs, "epochs")
-    check_count(record_every or 0, "record_every")
-    if not isinstance(size, int | np.integer) or not 1 <= size <= N:
-        raise ValueError(f"batch_size must be a whole number from 1 to N = {N}, not {size!r}.")
-    if order not in get_args(Order):
-        raise ValueError(f"order must be one of {get_args(Order)}, not {order!r}.")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from numpy.testing import assert_allclose
+from scipy.optimize import root
 
 import coursekit as ck
 from coursekit.calculus import gradient, hessian, taylor, variables_of, vector_form
@@ -104,6 +105,18 @@ def test_variables_are_in_natural_order_unless_given():
         (w1 + 1 / w1, ["maximum", "minimum"]),
         (0.1 * w1**2 + 1e-30 * w2**2, ["minimum"]),
         (sp.exp(w1) - 2 * w1, ["minimum"]),
+        ((w1**3 - w1) / 10**400, ["maximum", "minimum"]),
+        (w1**3 - w1 / 10**80, ["maximum", "minimum"]),
+        (sp.expand((w1 - sp.pi) ** 3 * (w1 - 1) ** 2), ["maximum", "minimum", "undecided"]),
+        (
+            w1**6 / 6 - 3 * w1**2 + sp.sqrt(2) * w1 + w2**2 + w1 * w2,
+            ["minimum", "saddle", "minimum"],
+        ),
+        (w1 * sp.log(w1) + (1 - w1) * sp.log(1 - w1), ["minimum"]),
+        (2 * sp.sqrt(w1**2 + 1) - w1, ["minimum"]),
+        (sp.tanh(w1) - w1 / 2, ["minimum", "maximum"]),
+        (2**w1 - w1, ["minimum"]),
+        (3 * w1 * sp.exp(w2) - w1**3 - sp.exp(3 * w2), ["maximum"]),
         (w1**3 + w1, []),
         (sp.exp(w1), []),
         (w1 + w2**2, []),
@@ -140,7 +153,11 @@ def test_points_that_are_not_isolated_are_reported_as_such(f):
         (abs(w1), "kink"),
         (sp.Integer(3), "constant"),
         ("w1**2", "sympy expression"),
-        (sp.exp(w1) - 2 * w1**2, "closed form"),
+        (sp.exp(w1) - 2 * w1**2, "cannot be proved complete"),
+        (sp.sqrt(w1**2 + w2**2), "kink"),
+        (sum(sp.log(1 + sp.exp((-1) ** k * (w1 + k * w2))) for k in range(4)), "proved complete"),
+        (w1**9 + w2**9 + w3**9 + w1 * w2 * w3 + w1 + w2 + w3, "cannot be proved complete"),
+        (w1**2 + sp.Symbol("w1", real=True), "share a name"),
     ],
     ids=str,
 )
@@ -152,3 +169,51 @@ def test_what_cannot_be_answered_in_full_is_refused(f, message):
 def test_only_a_quadratic_has_a_vector_form():
     with pytest.raises(ValueError, match="not a quadratic"):
         vector_form(w1**2 * w2)
+
+
+def places(f):
+    return np.array([point.point for point in ck.stationary_points(f)], dtype=float)
+
+
+def test_an_irrational_coefficient_loses_no_point():
+    found = places(w1**6 / 6 - 3 * w1**2 + sp.pi * w1)
+    assert_allclose(found[:, 0], [-1.675, 0.531, 1.391], atol=5e-4)
+
+
+def test_a_logarithm_loses_no_point():
+    a = (2 * np.e) ** -0.5
+    expected = [[-1, 0], [-a, -a], [-a, a], [0, -1], [0, 1], [a, -a], [a, a], [1, 0]]
+    assert_allclose(places(w1 * w2 * sp.log(w1**2 + w2**2)), expected)
+
+
+def test_the_nine_points_of_himmelblaus_function_are_printed_as_numbers():
+    found = ck.stationary_points((w1**2 + w2 - 11) ** 2 + (w1 + w2**2 - 7) ** 2)
+    assert sorted(p.kind for p in found) == ["maximum"] + 4 * ["minimum"] + 4 * ["saddle"]
+    assert repr(found[0]).startswith("minimum at (-3.779310253, -3.283185991), f = 0:")
+
+
+def test_a_lone_point_beside_a_curve_of_them_is_found():
+    curve, lone = ck.stationary_points((w1 * w2 - 1) ** 2)
+    assert (sp.Mul(*curve.point), lone.point, lone.kind) == (1, (0, 0), "saddle")
+
+
+def test_a_symbol_keeps_to_its_declared_range():
+    s = sp.Symbol("s", positive=True)
+    assert places(s + 1 / s).tolist() == [[1]]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_numerical_search_finds_no_point_that_is_not_listed(seed):
+    rng = np.random.default_rng(seed)
+    terms = [w1**i * w2**j for i in range(4) for j in range(4 - i)]
+    f = sum(int(rng.integers(-3, 4)) * term for term in terms) + w1**4 - w2**4
+    listed, g = places(f), sp.lambdify([(w1, w2)], list(gradient(f)))
+    searches = [root(g, start) for start in 2 * rng.normal(size=(60, 2))]
+    ends = [search.x for search in searches if np.abs(search.fun).max() < 1e-9]
+    assert ends
+    assert all(np.abs(listed - end).max(axis=1).min() < 1e-3 for end in ends)
+    assert_allclose([g(point) for point in listed], 0, atol=1e-9)
+
+
+def test_taylor_about_a_symbolic_point():
+    assert sp.expand(taylor(w1**2 + 3 * w2, [w2, w1]) - (w1**2 + 3 * w2)) == 0

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import SGDRegressor
 
 import coursekit as ck
-from coursekit import trace
+from coursekit import descent, stochastic, trace
 from coursekit.descent import decay, exact_step, line_search
 from coursekit.losses import mse, mse_gradient, mse_hessian
 from coursekit.quadratics import Quadratic
@@ -65,7 +66,7 @@ def test_the_stability_limit_of_the_bowl(share, status):
 
 def test_the_exact_step_is_not_best_for_the_whole_run():
     f = Quadratic(np.diag([1, 10]))
-    assert ck.gradient_descent(f, f.gradient, [10, 1], line_search(f.H)).n_steps == 105
+    assert ck.gradient_descent(f, f.gradient, [10, 1], line_search(f.H), tol=1e-8).n_steps == 105
     assert ck.gradient_descent(f, f.gradient, [10, 1], lambda k, g: [0.1, 1][k]).n_steps == 2
 
 
@@ -151,6 +152,7 @@ def test_a_missing_value_is_blamed_on_the_data():
         ({"grad": lambda w: w[:, None]}, r"shape \(2, 1\) but w has shape \(2,\)"),
         ({"grad": lambda w: None}, "return"),
         ({"f": lambda w: w}, "one number"),
+        ({"w0": [1, 2, 3]}, "w has 3 entries but H is 2 × 2"),
         ({"momentum": 1}, "below 1"),
         ({"max_steps": 2.5}, "whole number"),
         ({"tol": -1}, "tol"),
@@ -190,18 +192,18 @@ def test_incremental_descent_matches_scikit_learn():
     assert_array_equal(ours.steps, np.arange(8) * 4)
 
 
-@pytest.mark.parametrize("order", ["cyclic", "random", "shuffle"])
-@pytest.mark.parametrize(("rate", "status"), [(0.02, "max_steps"), (3.0, "diverged")])
-def test_epochs_solved_in_blocks_follow_the_single_steps(order, rate, status):
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(150, 4)), rng.normal(size=150)
-    blocks, steps = (
-        ck.stochastic_descent(X, y, np.ones(4), rule, epochs=3, order=order)
-        for rule in (rate, lambda k, g: rate)
-    )
-    assert blocks.status == steps.status == status
-    assert_array_equal(blocks.steps, steps.steps)
-    assert_allclose(blocks.path, steps.path, rtol=1e-10)
+@pytest.mark.parametrize(
+    "options", [{}, {"batch_size": 2}, {"order": "cyclic"}, {"record_every": 1}]
+)
+def test_stochastic_descent_runs_the_loop_that_the_lecture_shows(executed, options):
+    run = executed(lambda: ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.01, **options))
+    assert stochastic.updates in run
+
+
+def test_gradient_descent_runs_the_loop_and_the_step_that_the_lecture_shows(executed):
+    run = executed(lambda: ck.gradient_descent(BOWL, BOWL.gradient, [2, 1], line_search(BOWL.H)))
+    assert descent.descend in run
+    assert exact_step in run
 
 
 def test_a_short_last_batch_is_averaged_over_its_own_rows():
@@ -247,3 +249,109 @@ def test_stochastic_descent_is_seeded_and_diverges_cleanly():
 def test_a_bad_plan_names_its_argument(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.01, **bad)
+
+
+@pytest.mark.parametrize("half", [{"loss": mse}, {"gradient": mse_gradient}])
+def test_a_loss_without_its_gradient_is_refused(half):
+    with pytest.raises(ValueError, match="both loss= and gradient="):
+        ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.01, **half)
+
+
+@pytest.mark.parametrize("tol", [None, 1e-8, 0])
+@pytest.mark.parametrize("rate", [10, 100], ids=["tiny slope", "slope underflows"])
+def test_a_run_thrown_on_to_a_plateau_has_not_converged(rate, tol):
+    f, slope = (lambda w: -np.exp(-(w**2))), (lambda w: 2 * w * np.exp(-(w**2)))
+    assert ck.gradient_descent(f, slope, [0.7], rate, tol, max_steps=50).status == "max_steps"
+    assert ck.gradient_descent(f, slope, [0.7], 0.5, tol).status == "converged"
+
+
+@pytest.mark.parametrize("tol", [None, 1e-8])
+def test_a_run_that_settles_in_a_higher_valley_has_converged(tol):
+    f, slope = (lambda w: w**4 / 4 - w**2 / 2 + w / 4), (lambda w: w**3 - w + 1 / 4)
+    run = ck.gradient_descent(f, slope, [-1.2], lambda k, g: 0.3 if k else 7, tol)
+    assert run.status == "converged"
+    assert run.losses[-1] > run.losses[0]
+    assert run.w[0] == pytest.approx(np.roots([1, 0, -1, 1 / 4]).max())
+
+
+@pytest.mark.parametrize("unit", [2.0**-400, 2.0**-40, 2.0**40, 2.0**400])
+@pytest.mark.parametrize("rate", [0.1, 1.0], ids=["converges", "diverges"])
+def test_the_default_verdict_does_not_depend_on_the_units(unit, rate):
+    plain, scaled = (
+        ck.stochastic_descent(LINE, y, [0, 0], rate, epochs=500, batch_size=4)
+        for y in (TARGETS, unit * TARGETS)
+    )
+    assert plain.status != "max_steps"
+    assert (scaled.status, scaled.n_steps) == (plain.status, plain.n_steps)
+
+
+def test_tiny_targets_are_fitted():
+    run = ck.stochastic_descent(LINE, 1e-12 * TARGETS, [0, 0], 0.1, epochs=500, batch_size=4)
+    assert run.status == "converged"
+    assert_allclose(run.w, [0.7e-12, 2.2e-12], rtol=1e-8)
+
+
+@given(st.integers(0, 999), st.booleans(), st.sampled_from([0, 0.5]), st.sampled_from([0, 1, 1e6]))
+def test_converged_means_at_the_least_squares_weights(seed, centred, momentum, far):
+    rng = np.random.default_rng(seed)
+    x, y = rng.normal(size=(30, 2)), rng.normal(size=30) + 3
+    x, y = (x - x.mean(axis=0), y - y.mean()) if centred else (x, y)
+    X = np.column_stack([np.ones(30), x])
+    f, grad = partial(mse, X, y), partial(mse_gradient, X, y)
+    rate = 1 / np.linalg.eigvalsh(mse_hessian(X))[-1]
+    run = ck.gradient_descent(f, grad, far * rng.normal(size=3), rate, momentum=momentum)
+    assert run.status == "converged"
+    assert_allclose(run.w, np.linalg.lstsq(X, y)[0], atol=1e-7)
+    again = ck.gradient_descent(f, grad, run.w, rate)
+    assert again.status == "converged"
+
+
+@pytest.mark.parametrize(
+    ("f", "grad", "start", "rate"),
+    [
+        (np.cosh, np.sinh, 30, 25 / np.sinh(30)),
+        (lambda w: np.logaddexp(0, -w), lambda w: -1 / (1 + np.exp(w)), 25, 4),
+        (lambda w: 1e-200 * w**2, lambda w: 2e-200 * w, 1, 0.1),
+    ],
+    ids=["steep start", "no minimum", "tiny loss"],
+)
+def test_a_gradient_that_is_merely_small_is_not_convergence(f, grad, start, rate):
+    assert ck.gradient_descent(f, grad, [start], rate, max_steps=50).status == "max_steps"
+
+
+@pytest.mark.parametrize("x", [1e9 * np.arange(1.0, 5), 1.7e9 + 200 * np.arange(4.0)])
+def test_a_run_stalled_in_a_narrow_valley_has_not_converged(x):
+    assert fit(x, TARGETS, 0.4 / np.mean(x**2), max_steps=200).status == "max_steps"
+
+
+def test_a_far_start_costs_no_digits():
+    run = ck.gradient_descent(lambda w: (w - 1) ** 2, lambda w: 2 * (w - 1), [1e12], 0.1)
+    assert run.status == "converged"
+    assert run.w[0] == pytest.approx(1, abs=1e-9)
+
+
+def test_an_explicit_tolerance_stops_at_the_first_short_gradient():
+    run = ck.gradient_descent(BOWL, BOWL.gradient, [2, 1], 0.1, tol=1e-3)
+    *earlier, last = np.linalg.norm(run.path @ BOWL.H, axis=1)
+    assert last <= 1e-3 < min(earlier)
+
+
+def test_a_gradient_that_changes_its_argument_cannot_move_the_run():
+    def doubling(w):
+        w *= 2
+        return w
+
+    run = ck.gradient_descent(lambda w: w @ w, doubling, [4], 0.25, max_steps=2)
+    assert_array_equal(run.path[:, 0], [4, 2, 1])
+
+
+def test_a_value_in_place_of_a_function_is_refused():
+    with pytest.raises(TypeError, match="without calling it"):
+        ck.gradient_descent(BOWL, BOWL.gradient([2, 1]), [2, 1], 0.1)
+
+
+def test_a_masked_entry_is_refused():
+    gap = np.ma.masked_equal([1.0, -9999], -9999)
+    for job in (lambda: BOWL(gap), lambda: mse_gradient([gap], [1], [1, 1])):
+        with pytest.raises(ValueError, match="masked"):
+            job()

@@ -32,7 +32,10 @@ def test_large_powers_give_the_max_norm_without_overflow(p):
 def test_the_norm_matches_numpy_and_its_gradient_matches_finite_differences(p, seed):
     x = np.random.default_rng(seed).normal(size=4)
     assert p_norm(x, p) == pytest.approx(np.linalg.norm(x, p))
-    assert ck.check_gradient(lambda x: p_norm(x, p), lambda x: p_norm_gradient(x, p), x)
+    check = ck.check_gradient(lambda x: p_norm(x, p), lambda x: p_norm_gradient(x, p), x)
+    assert not check.wrong
+    # With a large p, the slope of a small entry is below what any finite difference can resolve.
+    assert np.abs(check.given - check.estimate)[check.unproved].max(initial=0) < 1e-9
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -44,6 +45,8 @@ def test_definiteness_ignores_rotation_scale_and_units(name, seed, power, change
     [
         ([[4, 6], [0, 2]], r"not symmetric: B\[0, 1\] is 6"),
         ([[4e-30, 6e-30], [0, 2e-30]], "not symmetric"),
+        ([[1e20, 0, 0], [0, 4, 6], [0, 0, 2]], r"B\[1, 2\] is 6"),
+        ([[1, 1], [1.00000001, 1]], "is 1.00000001"),
         ([[1, 2, 3]], "square"),
         ([[1, np.nan], [np.nan, 1]], r"B\[0, 1\] is NaN"),
         ([1, 2], "must be a matrix"),
@@ -65,3 +68,32 @@ def test_the_gradient_of_a_quadratic_matches_finite_differences(seed):
 def test_a_trough_has_no_single_stationary_point():
     with pytest.raises(ValueError, match="singular"):
         Quadratic([[1, 1], [1, 1]]).stationary_point()
+
+
+@pytest.mark.parametrize(
+    ("matrix", "name"),
+    [
+        ([[0, 1e-20], [1e-20, 1]], "indefinite"),
+        ([[1e-300, 1e300], [1e300, 1e-300]], "indefinite"),
+        ([[1e308, 0], [0, 5e-324]], "positive definite"),
+        ([[1e20, 0], [0, -1e-20]], "indefinite"),
+        ([[0, 0], [0, -1e-300]], "negative semidefinite"),
+    ],
+)
+def test_definiteness_at_the_extremes(matrix, name):
+    assert ck.definiteness(matrix) == name
+
+
+def test_rounding_gives_no_minor_a_false_sign():
+    v = np.array([0.1, 0.7, 0.3])
+    assert leading_minors(np.outer(v, v))[1:].tolist() == [0, 0]
+    with pytest.raises(ValueError, match="Rescale"):
+        leading_minors(1e-200 * np.eye(2))
+
+
+def test_a_badly_scaled_saddle_has_its_stationary_point():
+    assert_allclose(Quadratic([[0, 1e-20], [1e-20, 1]], [-1e-20, -1]).stationary_point(), [0, 1])
+
+
+def test_stationary_points_are_classified_by_the_test_that_the_lecture_shows(executed):
+    assert ck.definiteness in executed(lambda: ck.stationary_points(sp.Symbol("w") ** 2))
