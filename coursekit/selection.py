@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from coursekit._checks.arrays import as_labels, as_vector
+from coursekit._checks.arrays import as_entries, as_labels, as_vector
 from coursekit.folds import Rows, Seed, Split, make_splits
 from coursekit.grids import Grid, candidates, edge_note, written
 
@@ -184,7 +184,7 @@ def _numbered(k: int) -> pd.Index:
 
 
 def _indexable(X: Any, y: Any) -> tuple[Any, Any]:
-    X = X if hasattr(X, "shape") else np.asarray(X)
+    X = X if hasattr(X, "shape") else as_entries(X, "X")
     y = y if hasattr(y, "shape") else as_labels(y, "y")
     if not X.shape or X.shape[:1] != y.shape[:1]:
         raise ValueError(f"X has shape {X.shape} and y {y.shape}: give one row of each a sample.")

@@ -32,7 +32,7 @@ class Gram(NamedTuple):
         data's own rounding could hide a linear relation, and 0 if y's squares are out of range.
         """
         rounding = rounding_error(N, self.x_mean, np.sqrt(self.XX.diagonal()))
-        return min(0.01 / (rounding @ rounding), 1e8) if 1e-280 < self.yy < 1e280 else 0
+        return min(0.01 / float(rounding @ rounding), 1e8) if 1e-280 < self.yy < 1e280 else 0
 
 
 def centred_gram(X: Matrix, y: Vector, fit_intercept: bool = True) -> Gram:
@@ -135,14 +135,10 @@ def shifted_blocks(X: Matrix, y: Vector, shift: Vector) -> Iterator[Matrix]:
         yield block
 
 
-def row_blocks(N: int) -> list[slice]:
-    """Cut N rows into runs that are short enough to stay in the processor's cache."""
-    return [slice(first, first + 4 * BLOCK) for first in range(0, N, 4 * BLOCK)]
-
-
 def weighted_blocks(X: Matrix, root: Vector) -> Iterator[Matrix]:
     """Yield the rows of diag(root) X in blocks."""
-    return (X[rows] * root[rows, None] for rows in row_blocks(len(X)))
+    step = 4 * BLOCK
+    return (X[i : i + step] * root[i : i + step, None] for i in range(0, len(X), step))
 
 
 def weighted_gram(X: Matrix, root: Vector) -> Matrix:
