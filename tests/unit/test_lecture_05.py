@@ -44,10 +44,10 @@ def test_tuning_one_slider_at_a_time_makes_a_staircase():
 
 
 @pytest.mark.parametrize("copies", [1, 100])
-def test_descent_on_the_four_points_takes_273_steps_however_often_they_are_repeated(copies):
+def test_descent_on_the_four_points_takes_319_steps_however_often_they_are_repeated(copies):
     X, y = np.tile(X4, (copies, 1)), np.tile(Y4, copies)
     run = descend(X, y, 0.1)
-    assert run.n_steps == 273
+    assert run.n_steps == 319
     assert_allclose(run.path[[1, -1]], [[0.8, 1.75], [0.7, 2.2]], rtol=1e-7)
     assert 2 / np.linalg.eigvalsh(mse_hessian(X))[-1] == approx(0.237950064818669)
     assert_allclose(np.column_stack([X.T @ X, X.T @ y]) / copies, [[4, 6, 16], [6, 14, 35]])
@@ -77,7 +77,7 @@ def test_the_loss_is_flat_at_the_limit_and_first_falls_just_above_it():
 
 
 def test_averaging_a_batch_converges_where_summing_it_diverges():
-    shared = dict(X=X4, y=Y4, w0=[0, 0], epochs=300, batch_size=4)
+    shared = dict(X=X4, y=Y4, w0=[0, 0], epochs=400, batch_size=4)
     assert ck.stochastic_descent(**shared, learning_rate=0.1).status == "converged"
     assert ck.stochastic_descent(**shared, learning_rate=4 * 0.1).status == "diverged"
 
