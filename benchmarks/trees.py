@@ -19,8 +19,7 @@ import coursekit as ck
 from benchmarks import problems
 from benchmarks.timing import Row, compare
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.trees.splitting import gain_curve
-from coursekit.trees.warm import compile_kernels
+from coursekit.commands.warm import compile_kernels
 
 SMALL, LARGE, MEDIUM = (1_000, 8), (200_000, 20), (20_000, 20)
 TEST_ROWS = 5_000
@@ -84,18 +83,14 @@ def only(models: dict[str, Any], *peers: str) -> dict[str, Any]:
 
 
 def boosting() -> Iterator[Row]:
-    for size in (SMALL, LARGE):
-        for depth in (3, 6):
-            yield from race(
-                f"boosting, depth {depth}", boosters(depth, False), size, targets=(1, 2)
-            )
+    for depth in (3, 6):
+        yield from race(f"boosting, depth {depth}", boosters(depth, False), LARGE, targets=(1.7, 2))
     # HistGradientBoosting is the fastest peer only on large data, so it sits these out.
-    awkward = [(MEDIUM, kind) for kind in problems.AWKWARD] + [(problems.WIDE, "plain")]
-    for size, kind in awkward:
+    for size, kind in [(SMALL, "plain"), (MEDIUM, "many ties"), (problems.WIDE, "plain")]:
         models = only(boosters(3, False), "LightGBM", "XGBoost")
-        yield from race("boosting, depth 3", models, size, kind, (1, None), predict=False)
+        yield from race("boosting, depth 3", models, size, kind, predict=False)
     models = only(boosters(6, True), "LightGBM", "XGBoost")
-    yield from race("boosted classifier, depth 6", models, MEDIUM, targets=(1, 2))
+    yield from race("boosted classifier, depth 6", models, MEDIUM, predict=False)
     exact = {"n_estimators": 10, "learning_rate": 0.1, "max_depth": 6, "n_jobs": 2}
     models = {
         "ours": ck.BoostedRegressor(**exact, max_bins=None),
@@ -105,26 +100,14 @@ def boosting() -> Iterator[Row]:
 
 
 def deep_trees() -> Iterator[Row]:
-    for kind, size in [("Regressor", MEDIUM), ("Classifier", SMALL)]:
-        models = {
-            "ours": getattr(ck, f"Tree{kind}")(),
-            "scikit-learn": getattr(tree, f"DecisionTree{kind}")(),
-        }
-        yield from race(f"Tree{kind}, full depth", models, size)
-    for kind, size, K in [("Regressor", SMALL, 100), ("Classifier", MEDIUM, 4)]:
-        models = {
-            "ours": getattr(ck, f"Bagged{kind}")(K, random_state=0, n_jobs=2),
-            "scikit-learn": getattr(ensemble, f"RandomForest{kind}")(
-                K, max_features=None, random_state=0, n_jobs=2
-            ),
-        }
-        yield from race(f"Bagged{kind}, {K} trees", models, size)
-
-
-def gains_by_masks(x: Vector, y: Vector) -> list[float]:
-    """Return the gain of each threshold as a student would first find it."""
-    sides = ((y[x < t], y[x >= t]) for t in np.unique(x)[1:])
-    return [len(a) * len(b) / len(y) * (a.mean() - b.mean()) ** 2 / 2 for a, b in sides]
+    models = {"ours": ck.TreeRegressor(), "scikit-learn": tree.DecisionTreeRegressor()}
+    yield from race("TreeRegressor, full depth", models, MEDIUM, predict=False)
+    settings = {"n_estimators": 10, "max_features": None, "random_state": 0, "n_jobs": 2}
+    models = {
+        "ours": ck.BaggedClassifier(**settings),
+        "scikit-learn": ensemble.RandomForestClassifier(**settings),
+    }
+    yield from race("BaggedClassifier, 10 trees", models, MEDIUM)
 
 
 def rows() -> Iterator[Row]:
@@ -132,6 +115,3 @@ def rows() -> Iterator[Row]:
     with threadpool_limits(2):
         yield from boosting()
         yield from deep_trees()
-    X, y = problems.regression(*SMALL)
-    ours = partial(gain_curve, X[:, 0], -y, np.ones(len(y)))
-    yield compare("gain_curve, 1,000", ours, {"numpy loop": partial(gains_by_masks, X[:, 0], y)})

@@ -1,4 +1,6 @@
 from ._listing import source as source
+from .cv_estimators import LassoCV as LassoCV
+from .cv_estimators import RidgeCV as RidgeCV
 from .datasets import load_dataset as load_dataset
 from .descent import gradient_descent as gradient_descent
 from .estimators import Lasso as Lasso
@@ -11,8 +13,6 @@ from .exercises.catalogue import progress as progress
 from .finite_differences import check_gradient as check_gradient
 from .lasso import lasso_path as lasso_path
 from .quadratics import definiteness as definiteness
-from .cv_estimators import LassoCV as LassoCV
-from .cv_estimators import RidgeCV as RidgeCV
 from .ridge import ridge_path as ridge_path
 from .selection import cross_validate as cross_validate
 from .selection import grid_search as grid_search
@@ -20,12 +20,12 @@ from .series import read_series as read_series
 from .stationary import stationary_points as stationary_points
 from .statistics import moments as moments
 from .stochastic import stochastic_descent as stochastic_descent
-from .trees.bagging import BaggedClassifier as BaggedClassifier
-from .trees.bagging import BaggedRegressor as BaggedRegressor
-from .trees.boosting import BoostedClassifier as BoostedClassifier
-from .trees.boosting import BoostedRegressor as BoostedRegressor
-from .trees.lone import TreeClassifier as TreeClassifier
-from .trees.lone import TreeRegressor as TreeRegressor
+from .trees.estimators import BaggedClassifier as BaggedClassifier
+from .trees.estimators import BaggedRegressor as BaggedRegressor
+from .trees.estimators import BoostedClassifier as BoostedClassifier
+from .trees.estimators import BoostedRegressor as BoostedRegressor
+from .trees.estimators import TreeClassifier as TreeClassifier
+from .trees.estimators import TreeRegressor as TreeRegressor
 from .uncertainty import weight_table as weight_table
 from .widgets.controls import slider as slider
 from .widgets.controls import switch as switch

@@ -414,7 +414,7 @@ HISTOGRAM_GAINS = Exercise(
 
 
 def _within_budget(settings: Vector) -> bool | str:
-    from coursekit.trees.boosting import BoostedRegressor  # Here, as numba is slow to import.
+    from coursekit.trees.estimators import BoostedRegressor  # Here, as numba is slow to import.
 
     K, depth, eta = settings
     whole = round(K) == K and depth == round(depth)

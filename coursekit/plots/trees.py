@@ -30,12 +30,13 @@ def diagram(
     tree: "Tree",
     names: Sequence[str] = (),
     follow: ArrayLike | None = None,
-    decimals: int = 2,
+    decimals: int | None = None,
 ) -> list[Artist]:
     """Draw a tree from the root down. A sample that answers "yes" goes left.
 
     `names` are those of the features. A leaf shows its score, or its likeliest class. The way taken
     by the sample `follow` is marked. Levels that are too crowded become dots, then are left out.
+    Scores have two `decimals`, or more if they lie close together.
     """
     if ax.get_autoscaley_on():
         blank(ax, tree.depth)
@@ -53,13 +54,14 @@ def diagram(
         artists += ax.plot(*np.transpose([places[k] for k in way]), color=PATH, linewidth=3)
     for k, place in places.items():
         if not is_leaf[k] and place[1] < LABELLED:
-            j, threshold = tree.nodes[k]["feature"], tree.nodes[k]["threshold"]
-            question = f"{names[j] if names else f'column {j}'} < {threshold:.5g}"
+            j = tree.nodes[k]["feature"]
+            threshold = _threshold(tree.nodes[k], np.nan if follow is None else np.ravel(follow)[j])
+            question = f"{names[j] if names else f'column {j}'} < {threshold}"
             text = question.replace(" <", "\n<") if place[1] == LABELLED - 1 else question
             artists.append(_label(ax, place, text, GUIDE))
-    return artists + _leaves(
-        ax, tree, {k: p for k, p in places.items() if is_leaf[k]}, reached, decimals
-    )
+    leaves = {k: place for k, place in places.items() if is_leaf[k]}
+    decimals = _decimals(tree.scores[is_leaf]) if decimals is None else decimals
+    return artists + _leaves(ax, tree, leaves, reached, decimals)
 
 
 def partition(ax: Axes, tree: "Tree") -> PolyCollection:
@@ -80,6 +82,23 @@ def partition(ax: Axes, tree: "Tree") -> PolyCollection:
     drawing = PolyCollection(corners, facecolors=tints, edgecolors=DATA, linewidths=0.7, zorder=0)
     ax.add_collection(drawing, autolim=False)
     return drawing
+
+
+def _threshold(node: Any, x: float) -> str:
+    """Write a threshold so that it sends the node's training rows, and x, where the tree does."""
+    exact = float(node["threshold"])
+    slack = (exact - float(node["below"])) / 1000  # A sliver of the gap between the two sides.
+    for digits in range(5, 17):
+        short = float(text := f"{exact:.{digits}g}")
+        if abs(short - exact) <= slack and (x < short) == (x < exact):
+            return text
+    return repr(exact)
+
+
+def _decimals(scores: np.ndarray) -> int:
+    """Return the decimals that show three digits of the scores' spread, or of a lone score."""
+    spread = np.ptp(scores) or np.abs(scores).max() or 1
+    return max(2, 2 - int(np.floor(np.log10(spread))))
 
 
 def _layout(tree: "Tree") -> tuple[dict[int, tuple[float, int]], dict[int, int]]:

@@ -1,6 +1,6 @@
-"""Trees, bagging and boosting, all on one grower.
+"""Trees, bagging and boosting.
 
-Read in this order: `tree` (what a tree is), `splitting` (the gain and the exact search), `growing`,
-then the estimators in `lone`, `bagging` and `boosting`. `binning` and `histograms` hold the fast
-search for large data, and `predicting` walks rows down to their leaves.
+Read in this order: `tree`, `splitting`, `growing`, `bagging`, `objectives`, `rounds`, and then the
+`estimators`. numba compiles the functions marked `@kernel` or `@compilable`, which is why they are
+written as loops. `_fast` holds the loops for large data, and a reader can skip it.
 """

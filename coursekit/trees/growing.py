@@ -1,148 +1,141 @@
-"""The one grower behind lone, bagged and boosted trees."""
+"""Growing a tree by the exact greedy search, and pruning it."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit._checks.arrays import Matrix
-from coursekit.trees.kernels import kernel
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit.trees._fast.compiling import compilable, frozen, kernel
+from coursekit.trees._fast.sorting import partition
+from coursekit.trees.splitting import CLEARLY, sweep, sweep_classes
 from coursekit.trees.tree import NODE, Tree
+
+NO_LIMIT = 2**31  # A depth that no tree reaches.
 
 
 class Rules(NamedTuple):
-    """What limits a tree. With `gamma=None` nothing is pruned, not even a split of no gain."""
+    """What limits a tree. `least` is the least H of a leaf, and by default nothing is pruned."""
 
-    max_depth: int | None = None
+    max_depth: int = NO_LIMIT
+    least: float = 1.0
     lam: float = 0.0
-    gamma: float | None = None
-    min_child_weight: float = 1.0
-    learning_rate: float = 1.0
+    gamma: float = -np.inf
+    eta: float = 1.0
 
 
-class Level(NamedTuple):
-    """Nodes `first` to `last` − 1, which lie at one depth and are searched together."""
+class Samples(NamedTuple):
+    """What a tree is grown on. `order[j]` lists the samples to use, sorted by `columns[j]`.
 
-    depth: int
-    first: int
-    last: int
-    histograms: Any = None
+    `g` has one row, or one for each class. A booster has no `labels`, and needs a positive gain.
+    With `labels`, a node is split until they agree, even for no gain.
+    """
 
-
-class Search(Protocol):
-    """A way to find splits. It fills in `nodes`, and `G`, the sums of g in each node."""
-
-    rules: Rules
-    nodes: NDArray
-    G: Matrix
-
-    def root(self) -> Level:
-        """Put all the rows into node 0."""
-
-    def split(self, level: Level, size: int) -> int:
-        """Give each node its best split, if any, appending children. Return the new size."""
-
-    def divide(self, level: Level, children: Level) -> list[Level]:
-        """Send the rows of each node to its children, and return these, ready to be searched."""
+    columns: Matrix
+    order: NDArray[np.uint32]
+    g: Matrix
+    h: Vector
+    labels: Vector = np.empty(0)
 
 
-def grow(search: Search) -> tuple[Tree, NDArray]:
-    """Grow a tree and prune it. Also return the number that each node had while growing."""
-    rules = search.rules
-    waiting, size = [search.root()], 1
-    while waiting:
-        level = waiting.pop()
-        if level.depth != rules.max_depth:
-            children = Level(level.depth + 1, size, search.split(level, size))
-            if children.last > size:
-                waiting += search.divide(level, children)
-                size = children.last
-    if rules.gamma is not None:
-        prune(search.nodes, size, rules.gamma)
-    kept, depth = renumber(search.nodes, size)
-    nodes = search.nodes[: len(kept)].view(np.uint8).copy().view(NODE)  # Bytes copy faster.
-    scores = leaf_scores(nodes, search.G, kept, rules.lam, rules.learning_rate)
-    return Tree(nodes, scores, depth), kept
+def grow(samples: Samples, rules: Rules, features: NDArray, enough: int) -> Tree:
+    """Grow a tree and prune it.
+
+    Node k tries the features in row k of `features`, or in its only row. After `enough` of them it
+    goes on only if none could split it.
+    """
+    columns, order, g, h, labels = samples
+    d, N = columns.shape
+    fitting = len(order) == d and g.shape[1] == len(h) == N and len(labels) in (0, N)
+    if not fitting or order.max() >= N or features.max() >= d or features.min() < 0:
+        raise ValueError(f"Give one g, one h and one label for each of the {N} samples.")
+    nodes = np.zeros(most_nodes(order.shape[1], rules.max_depth), NODE)
+    G = np.zeros((len(nodes), len(g)))
+    samples = Samples(frozen(columns), order.copy(), frozen(g), frozen(h), frozen(labels))
+    size = _grow(nodes, G, samples, rules, frozen(features, np.uint32), enough)
+    return finish(nodes[:size], G, rules, d)[0]
 
 
-def most_nodes(n_rows: int, max_depth: int | None) -> int:
-    """Return the largest size of a tree that has no empty leaf."""
-    leaves = n_rows if max_depth is None else min(n_rows, 2 ** min(max_depth, 62))
-    return 2 * leaves - 1
+def most_nodes(N: int, max_depth: int) -> int:
+    """Return the largest size of a tree on N samples that has no empty leaf."""
+    return 2 * min(N, 2 ** min(max_depth, 62)) - 1
 
 
 @kernel
+def _grow(
+    nodes: NDArray, G: Matrix, samples: Samples, rules: Rules, features: NDArray, enough: int
+) -> int:
+    """Take each node in turn, and append its children if it splits. Return the number of nodes."""
+    columns, order, g, h, labels = samples
+    spare = np.empty_like(order[0])
+    spans = [(0, len(spare), 0)]  # Node k owns order[:, start:stop], and lies at this depth.
+    k = 0
+    while k < len(spans):
+        node, (start, stop, depth) = nodes[k], spans[k]
+        make_leaf(nodes, k)
+        node.depth, pure = depth, len(labels) > 0
+        for i in order[0, start:stop]:
+            node.H += h[i]
+            for c in range(len(g)):
+                G[k, c] += g[c, i]
+            pure = pure and labels[i] == labels[order[0, start]]
+        candidates = features[k % len(features)]
+        may_split = depth < rules.max_depth and not pure
+        if may_split and choose_split(node, G[k], samples, spans[k], rules, candidates, enough):
+            x, middle = columns[node.feature], start
+            for j in range(len(order)):  # Each half stays sorted, so no node has to sort again.
+                middle = start + partition(order[j, start:stop], x, node.threshold, spare)
+            node.left, node.below = len(spans), x[order[node.feature, middle - 1]]
+            spans += [(start, middle, depth + 1), (middle, stop, depth + 1)]
+        k += 1
+    return k
+
+
+@compilable
+def choose_split(
+    node: Any, G: Vector, samples: Samples, span: Any, rules: Rules, features: NDArray, enough: int
+) -> bool:
+    """Give the node the best question on these features. Say whether there is one."""
+    columns, order, g, h, labels = samples
+    best, found = -1.0 if len(labels) else 0.0, False
+    for tried, j in enumerate(features):
+        if found and tried >= enough:
+            break
+        rows, x = order[j, span[0] : span[1]], columns[j]
+        if len(g) == 1:
+            gain, threshold = sweep(rows, x, g[0], h, G[0], node.H, rules.lam, rules.least)
+        else:
+            gain, threshold = sweep_classes(rows, x, g, h, G, node.H, rules.lam, rules.least)
+        if gain > best * CLEARLY and threshold < np.inf:
+            best, found = gain, True
+            node.feature, node.threshold, node.gain = j, threshold, gain
+    return found
+
+
+@compilable
 def make_leaf(nodes: NDArray, k: int) -> None:
     """Make node k a leaf."""
     node = nodes[k]
-    node.left, node.feature, node.threshold, node.gain = k, 0, np.inf, 0.0
+    node.left, node.feature, node.threshold, node.gain = k, 0, np.nan, 0.0
 
 
 @kernel
-def prune(nodes: NDArray, size: int, gamma: float) -> None:
-    """From the bottom up, undo each split into two leaves that does not gain more than γ."""
-    for k in range(size - 1, -1, -1):
+def _prune(nodes: NDArray, gamma: float) -> NDArray[np.bool_]:
+    """From the bottom up, undo each split into two leaves that gains no more than γ."""
+    kept = np.ones(len(nodes), np.bool_)
+    for k in range(len(nodes) - 1, -1, -1):
         left = np.intp(nodes[k].left)
-        if left != k and nodes[k].gain <= gamma:
-            both_leaves = nodes[left].left == left and nodes[left + 1].left == left + 1
-            if both_leaves:
-                make_leaf(nodes, k)
+        two_leaves = left != k and nodes[left].left == left and nodes[left + 1].left == left + 1
+        if two_leaves and nodes[k].gain <= gamma:
+            make_leaf(nodes, k)
+            kept[left] = kept[left + 1] = False
+    return kept
 
 
-@kernel
-def renumber(nodes: NDArray, size: int) -> tuple[NDArray, int]:
-    """Close the gaps that pruning left. Return the old numbers of the nodes, and the depth."""
-    parent, depths = np.full(size, -1, np.int32), np.zeros(size, np.int32)
-    kept, count, depth = np.empty(size, np.int32), 0, 0
-    for k in range(size):
-        if k == 0 or parent[k] >= 0:
-            left = np.intp(nodes[k].left)
-            nodes[count], kept[count], depth = nodes[k], k, max(depth, depths[k])
-            nodes[count].left = count
-            if k % 2 == 1:  # Children come in pairs after the root, so the odd ones are left.
-                nodes[parent[k]].left = count
-            if left != k:
-                parent[left] = parent[left + 1] = count
-                depths[left] = depths[left + 1] = depths[k] + 1
-            count += 1
-    return kept[:count], depth
-
-
-@kernel
-def leaf_scores(nodes: NDArray, G: Matrix, kept: NDArray, lam: float, eta: float) -> Matrix:
-    """Return η times the best score, −G/(H + λ), of each node."""
-    scores = np.empty((len(kept), G.shape[1]))
-    for k in range(len(kept)):
-        for c in range(G.shape[1]):
-            scores[k, c] = eta * (0.0 - G[kept[k], c]) / (nodes[k].H + lam)
-    return scores
-
-
-@kernel
-def add_leaf_scores(
-    nodes: NDArray, scores: Matrix, kept: NDArray, spans: NDArray, rows: NDArray, total: NDArray
-) -> None:
-    """Add each leaf's score to `total` at its training rows, which the search has gathered."""
-    for k in range(len(nodes)):
-        if nodes[k].left == k:
-            score = scores[k, 0]
-            for i in rows[spans[kept[k], 0] : spans[kept[k], 1]]:
-                total[i] += score
-
-
-@kernel
-def partition(
-    rows: NDArray, start: int, stop: int, x: NDArray, threshold: float, spare: NDArray
-) -> int:
-    """Put the rows with x < threshold first in rows[start:stop], keeping order. Count them."""
-    mine, one = rows[start:stop], np.uintp(1)
-    n_left = n_right = np.uintp(0)
-    for i in mine:
-        # Writing to both sides and advancing one is quicker than a branch that cannot be guessed.
-        mine[n_left] = spare[n_right] = i
-        goes_left = np.uintp(x[i] < threshold)
-        n_left += goes_left
-        n_right += one - goes_left
-    for k in range(n_right):
-        mine[n_left + np.uintp(k)] = spare[k]
-    return int(np.intp(n_left))
+def finish(nodes: NDArray, G: Matrix, rules: Rules, d: int) -> tuple[Tree, NDArray]:
+    """Prune, and give each node the score −ηG/(H + λ). Also return the numbers of those kept."""
+    kept = _prune(nodes, rules.gamma).nonzero()[0]
+    nodes = nodes.take(kept)
+    nodes["left"] = kept.searchsorted(nodes["left"])  # Their numbers, now that the gaps are closed.
+    scores = rules.eta * (0 - G.take(kept, 0)) / (nodes["H"][:, None] + rules.lam)
+    return Tree(nodes, scores, d), kept

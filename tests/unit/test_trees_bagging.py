@@ -3,10 +3,9 @@ import pytest
 from sklearn.ensemble import RandomForestRegressor
 
 import coursekit as ck
-from coursekit.trees.bagging import bootstrap_counts, distinct_share
+from coursekit._numerics.threads import Team
+from coursekit.trees.bagging import bag, bootstrap_counts, distinct_share
 from coursekit.trees.growing import Rules
-from coursekit.trees.lone import fit_tree
-from coursekit.trees.splitting import sort_features
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(1500, 4))
@@ -36,8 +35,12 @@ def test_a_bootstrap_has_n_draws_and_that_share():
 def test_counts_act_as_repeated_rows():
     counts = bootstrap_counts(200, np.random.default_rng(0))
     rows = np.repeat(np.arange(200), counts.astype(int))
-    weighted = fit_tree(sort_features(X[:200]), y[:200].copy(), None, Rules(5), counts)
-    assert weighted(X) == pytest.approx(ck.TreeRegressor(5).fit(X[rows], y[rows]).predict(X))
+    x = X[:, 2:3]  # With one feature, the order in which a bagged tree tries them cannot matter.
+    (weighted,), _ = bag(x[:200], y[None, :200], Rules(5), 1, [0], Team())
+    assert weighted(x) == pytest.approx(ck.TreeRegressor(5).fit(x[rows], y[rows]).predict(x))
+    (weighted,), _ = bag(X[:200], y[None, :200], Rules(5), 4, [0], Team())
+    repeated = ck.TreeRegressor(5).fit(X[rows], y[rows])
+    assert weighted(X[rows]) == pytest.approx(repeated.predict(X[rows]))
 
 
 @pytest.mark.parametrize("depth", [0, 1, 2, 3, 4, 6, None])

@@ -12,8 +12,8 @@ from sklearn.metrics import log_loss
 
 import coursekit as ck
 from coursekit._numerics.threads import Team
-from coursekit.trees import histograms
-from coursekit.trees.binning import bin_features
+from coursekit.trees._fast import histograms
+from coursekit.trees._fast.binning import bin_features
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
 
 SIX = np.arange(1.0, 7)[:, None], np.array([1.0, 2, 3, 7, 8, 12])
@@ -73,6 +73,9 @@ def test_with_a_bin_for_each_value_the_two_searches_agree(settings, monkeypatch)
         for bins in (None, 256)
     )
     assert np.array_equal(exact.predict(X + 0.03), binned.predict(X + 0.03))
+    for field in ("feature", "threshold", "gain", "H"):
+        ours, theirs = (np.sort(m.trees_.nodes[field]) for m in (exact, binned))
+        assert np.array_equal(ours, theirs, equal_nan=True)
 
 
 @given(
@@ -105,7 +108,7 @@ def test_a_weak_split_survives_above_a_strong_one(max_bins):
 @given(arrays(float, (60, 1), elements=st.floats(-9, 9, width=16)), st.integers(2, 70))
 def test_bins_are_ordered_ranges_that_hold_their_values(X, max_bins):
     binned = bin_features(X, max_bins, Team())
-    bins, n, distinct = binned.by_column[0], binned.n_bins[0], len(np.unique(X))
+    bins, n, distinct = binned.by_column[0], binned.counts[0], len(np.unique(X))
     assert n == distinct if distinct <= max_bins else n <= max_bins
     assert ((binned.low[0, bins] <= X[:, 0]) & (X[:, 0] <= binned.high[0, bins])).all()
     assert (binned.high[0, : n - 1] < binned.low[0, 1:n]).all()
@@ -116,6 +119,26 @@ def test_a_feature_that_is_nearly_always_zero_keeps_its_bins():
     bins = bin_features(x[:, None], 256, Team()).by_column[0]
     assert np.sum(bins == bins[1]) == 100_000
     assert bins.max() > 240
+
+
+@both_searches
+def test_with_no_penalty_a_far_cluster_of_targets_is_split_as_a_near_one(max_bins):
+    X, y = noisy()
+    far = np.repeat([0, 1], 200)
+    X, settings = np.c_[X, far], dict(lam=0, max_bins=max_bins)
+    near, distant = (
+        ck.BoostedRegressor(1, 1, 3, **settings).fit(X, y + gap * far).trees_[0]
+        for gap in (99, 1e9)
+    )
+    assert np.array_equal(near.leaf_of(X), distant.leaf_of(X))
+
+
+@pytest.mark.parametrize("settings", [{"max_depth": d} for d in (0, 1, 5, None)] + [{"gamma": 9}])
+def test_the_scores_kept_while_boosting_are_the_predictions(settings):
+    (X, y), seen = noisy(), []
+    watched = Loss(SQUARED.value, lambda y, s: (seen.append(s.copy()) or s - y, 1), np.mean)
+    model = ck.BoostedRegressor(5, loss=watched, **settings).fit(X, y)
+    assert np.array_equal(seen[1:], list(model.staged_predict(X))[:-1])
 
 
 def test_staged_predictions_are_those_of_shorter_runs():
@@ -219,7 +242,8 @@ def test_a_faulty_loss_is_explained(derivatives, message):
 
 @pytest.mark.parametrize(
     ("validation", "message"),
-    [(SIX[0], "as a pair"), ((SIX[0], [0, 1]), "6 rows but 2"), ((SIX[0], [2] * 6), "not among")],
+    [(SIX[0], "as a pair"), ((SIX[0], [0, 1]), "6 rows but 2"), ((SIX[0], [2] * 6), "not among")]
+    + [((SIX[0], np.ma.masked_equal([0, 1] * 3, 0)), "mask")],
 )
 def test_faulty_validation_data_are_explained(validation, message):
     with pytest.raises(ValueError, match=message):

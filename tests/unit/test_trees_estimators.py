@@ -1,17 +1,12 @@
-"""What holds of all six tree estimators, and of the kernels beneath them."""
+"""What holds of all six tree estimators."""
 
-import os
-import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from numba.extending import is_jitted
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -19,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import coursekit as ck
 from coursekit._numerics import threads
-from coursekit.trees import warm
+from coursekit.trees import estimators
 
 MODELS = [
     ck.TreeRegressor(),
@@ -127,33 +122,28 @@ def test_targets_too_extreme_to_square_are_refused(model, scale):
         clone(model).fit(X, scale * y)
 
 
-def test_warming_leaves_nothing_to_compile():
-    def variants():
-        modules = [m for name, m in sys.modules.items() if name.startswith("coursekit.trees.")]
-        return [len(k.signatures) for m in modules for k in vars(m).values() if is_jitted(k)]
-
-    folder, before = warm.compile_kernels(), variants()
-    for model in [*MODELS, ck.BoostedRegressor(3, 1, np.int32(2), 0, 1, 1, None, 0.5, 0.5, 1)]:
-        for given in (TABLE, X.astype(np.float32), np.tile(X.round().astype(int), (4, 1))):
-            clone(model).fit(given, np.resize(y, len(given))).predict(given)
-    assert variants() == before
-    assert any(Path(folder).glob("*.nbi"))
+def test_a_failed_refit_on_fewer_columns_leaves_the_old_booster_whole():
+    wide = np.random.default_rng(0).normal(size=(50, 5000))
+    model = ck.BoostedClassifier(3).fit(wide, wide[:, -1] > 0)
+    before = model.predict_proba(wide)
+    with pytest.raises(ValueError, match="one class"):
+        model.fit(wide[:, :2], np.zeros(50))
+    with pytest.raises(ValueError, match="5000 features"):
+        model.predict_proba(wide[:, :2])
+    assert np.array_equal(model.predict_proba(wide), before)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not take its cache from HOME")
-@pytest.mark.parametrize("home_is_writable", [True, False])
-def test_kernels_run_from_a_folder_that_cannot_be_written_to(tmp_path, home_is_writable):
-    package, home = tmp_path / "coursekit", tmp_path / "home"
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(Path(ck.__file__).parent, package, ignore=ignore)
-    # A file in the place of a folder stops even the superuser, whom permissions would not.
-    (package / "trees" / "__pycache__").touch()
-    home.mkdir() if home_is_writable else home.touch()
-    environment = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"}
-    environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "PYTHONPATH": str(tmp_path)}
-    code = (
-        "from coursekit.trees.splitting import between as b; print(b(1., 2.), b.stats.cache_path)"
-    )
-    command = [sys.executable, "-c", code]
-    output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
-    assert output.startswith(f"1.5 {home if home_is_writable else None}")
+@each_model
+def test_an_interrupted_fit_leaves_the_old_model_or_none(model, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    old, new = clone(model).fit(X, y), clone(model)
+    before = scores(old)
+    monkeypatch.setattr(estimators, "importances", interrupt)  # The last step of every fit.
+    for each in (old, new):
+        with pytest.raises(KeyboardInterrupt):
+            each.fit(X[:, :2], y % 2)
+    assert np.array_equal(scores(old), before)
+    with pytest.raises(NotFittedError):
+        new.predict(X[:, :2])

@@ -100,16 +100,31 @@ def test_a_threshold_parts_even_neighbouring_or_enormous_floats(low):
         assert low < between(low, high) <= high
 
 
-def test_a_tree_refuses_too_few_columns():
-    tree = ck.TreeRegressor().fit(CORNERS, XOR).tree_
-    with pytest.raises(ValueError, match="asks about column 1"):
-        tree([[0]])
+@pytest.mark.parametrize("width", [1, 3])
+def test_rows_of_the_wrong_width_are_refused_on_every_road_to_a_kernel(width):
+    forest = ck.TreeRegressor().fit(CORNERS, XOR).trees_
+    tree, stages = forest[0], lambda X: list(forest.running_totals(X))
+    for road in (tree, tree.leaf_of, tree.descend, forest.total, stages):
+        with pytest.raises(ValueError, match="the 2 columns"):
+            road(np.zeros((5, width)))
+
+
+def test_an_unchecked_infinity_cannot_walk_past_a_leaf():
+    forest = ck.TreeRegressor().fit(np.c_[0:9], 2.0 ** -np.arange(9)).trees_
+    assert forest[0](np.c_[99]) == forest.total(np.c_[np.inf]) == 2.0**-8
+    assert forest[0].descend(np.c_[np.inf]) == forest[0].leaf_of(np.c_[99])
 
 
 @given(st.floats(-9, 9), st.floats(0.1, 9), st.floats(-9, 9), st.floats(0.1, 9), st.floats(0, 9))
-def test_the_rearranged_gain_is_the_textbook_one(G_L, H_L, G_R, H_R, lam):
-    terms = G_L**2 / (H_L + lam) + G_R**2 / (H_R + lam) - (G_L + G_R) ** 2 / (H_L + H_R + lam)
-    assert gain(G_L, H_L, G_R, H_R, lam) == pytest.approx(terms / 2, abs=1e-9)
+def test_the_gain_is_the_fall_in_the_objective_with_or_without_a_penalty(G_L, H_L, G_R, H_R, lam):
+    def lowest(G, H):
+        parabola = np.polynomial.Polynomial([0, G, H / 2])
+        return parabola(parabola.deriv().roots()[0])
+
+    for penalty in (0, lam):
+        after = lowest(G_L, H_L + penalty) + lowest(G_R, H_R + penalty)
+        fall = lowest(G_L + G_R, H_L + H_R + penalty) - after
+        assert gain(G_L, H_L, G_R, H_R, penalty) == pytest.approx(fall, abs=1e-9)
 
 
 def test_the_gain_curve_is_the_fall_in_the_loss():

@@ -1,24 +1,36 @@
 """How the loops are compiled."""
 
+import hashlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic
-from numpy.typing import ArrayLike
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from coursekit._checks.arrays import Matrix
+_SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
+_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+
+def compilable(function: Callable[..., Any]) -> Any:
+    """Leave `function` as plain Python, but compile it into any kernel that calls it."""
+    return register_jitable(error_model="numpy")(function)
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile `function` on first use, and keep the machine code on disk if there is a place.
 
-    A kernel starts no threads and keeps no state, so any thread or forked process may call it.
-    numba's own `parallel=True` would not be safe there.
+    A kernel checks no index, so its one caller checks the shapes. That caller always passes the
+    same types, so processes that compile at the same time write the same files. A kernel starts no
+    threads, so any thread or forked process may call it, which `parallel=True` would not allow.
     """
+    # numba notices a change in the kernel's own file, but not in what it calls. It names the cache
+    # after the function, so a name that changes with any source of the trees is never stale.
+    function.__qualname__ += f"_{_VERSION}"
     options |= {"nogil": True, "error_model": "numpy"}
     try:
         return numba.njit(function, cache=True, **options)
@@ -26,20 +38,15 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         return numba.njit(function, **options)
 
 
-def summing_kernel(function: Callable[..., Any]) -> Any:
-    """Compile a kernel that may add its terms in any order, and so several at a time."""
-    return kernel(function, fastmath={"reassoc"})
-
-
-def frozen(values: ArrayLike) -> Matrix:
+def frozen(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray:
     """Return a read-only view, row by row. numba would compile afresh for each other layout."""
-    view = np.ascontiguousarray(values, dtype=np.float64).view()
+    view = np.ascontiguousarray(values, dtype).view()
     view.flags.writeable = False
     return view
 
 
 def _add_pair(_context: Any, array: Any, index: Any, first: Any, second: Any) -> Any:
-    """In a kernel, do `array.flat[2 * index] += first` and the next entry `+= second` at once.
+    """In a kernel, add `first` and `second` to the two fields of `array.flat[index]` at once.
 
     Building histograms is mostly this, and numba does not find the paired instruction by itself.
     """

@@ -7,25 +7,25 @@ from numpy.typing import NDArray
 
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit._numerics.threads import Team
-from coursekit.trees.kernels import kernel
+from coursekit.trees._fast.compiling import compilable, kernel
 
 MOST_BINS = 256  # A bin's number fits in one byte.
 
 
-class Binned(NamedTuple):
+class Bins(NamedTuple):
     """The bin numbers, stored both ways round, and what each bin holds.
 
-    The training values in bin b of feature j run from `low[j, b]` to `high[j, b]`.
+    Feature j has `counts[j]` bins. The values in its bin b run from `low[j, b]` to `high[j, b]`.
     """
 
     by_row: NDArray[np.uint8]
     by_column: NDArray[np.uint8]
     low: Matrix
     high: Matrix
-    n_bins: NDArray[np.intp]
+    counts: NDArray[np.intp]
 
 
-def bin_features(X: Matrix, max_bins: int, team: Team) -> Binned:
+def bin_features(X: Matrix, max_bins: int, team: Team) -> Bins:
     """Cut each feature into at most `max_bins` bins, which never part equal values.
 
     >>> bin_features(np.array([[5.0], [1], [9], [2]]), 2, Team()).by_column
@@ -35,17 +35,17 @@ def bin_features(X: Matrix, max_bins: int, team: Team) -> Binned:
     by_column = np.empty(X.shape[::-1], np.uint8)
 
     def bin_one(j: int) -> int:
-        x = X[:, j].copy()
-        n_bins = choose_bins(np.sort(x), max_bins, low[j], high[j])
-        look_up(x, low[j], by_column[j])
+        x = X[:, j].astype(float)
+        n_bins = _choose_bins(np.sort(x), min(max_bins, MOST_BINS), low[j], high[j])
+        _look_up(x, low[j], by_column[j])
         return n_bins
 
     n_bins = np.array(team.map(bin_one, range(X.shape[1])))
-    return Binned(np.ascontiguousarray(by_column.T), by_column, low, high, n_bins)
+    return Bins(np.ascontiguousarray(by_column.T), by_column, low, high, n_bins)
 
 
 @kernel
-def choose_bins(values: Vector, max_bins: int, low: Vector, high: Vector) -> int:
+def _choose_bins(values: Vector, max_bins: int, low: Vector, high: Vector) -> int:
     """Fill in bins of about equal counts for the sorted `values`, which are overwritten."""
     counts, distinct = np.zeros(len(values), np.int32), 0
     for value in values:
@@ -65,7 +65,7 @@ def choose_bins(values: Vector, max_bins: int, low: Vector, high: Vector) -> int
     return n_bins
 
 
-@kernel
+@compilable
 def bin_width(counts: NDArray, max_bins: int) -> float:
     """Return the samples to a bin, when no one value may use up more than two bins' worth.
 
@@ -83,7 +83,7 @@ def bin_width(counts: NDArray, max_bins: int) -> float:
 
 
 @kernel
-def look_up(x: Vector, low: Vector, bins: NDArray) -> None:
+def _look_up(x: Vector, low: Vector, bins: NDArray) -> None:
     """Find each value's bin by bisection, a block at a time so that the searches overlap."""
     for start in range(0, len(x), 512):
         values, found = x[start : start + 512], bins[start : start + 512]

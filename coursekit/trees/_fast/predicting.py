@@ -8,43 +8,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coursekit._checks.arrays import Matrix
-from coursekit.trees.kernels import kernel
+from coursekit.trees._fast.compiling import compilable, kernel
 
 BLOCK = 256  # Rows that descend together: few enough for the cache, and enough to repay a visit.
 Question = tuple[int, int, float]  # A node's left child, feature and threshold.
 
 
 @kernel
-def find_leaves(nodes: NDArray, depth: int, X: Matrix, leaves: NDArray) -> None:
-    """Set `leaves[i]` to the leaf of row i."""
+def find_leaves(nodes: NDArray, depth: int, X: Matrix) -> NDArray[np.uint32]:
+    """Return the leaf of each row."""
+    leaves = np.zeros(len(X), np.uint32)
     for first in range(0, len(X), BLOCK):
         rows, at = X[first : first + BLOCK], leaves[first : first + BLOCK]
-        at[:] = 0
         for _ in range(depth):
             for i in range(len(rows)):
                 node = nodes[at[i]]
                 at[i] = node.left + np.uint32(rows[i, node.feature] >= node.threshold)
+    return leaves
 
 
 @kernel
-def add_large_trees(
+def add_trees(
     nodes: NDArray, scores: Matrix, roots: NDArray, depths: NDArray, X: Matrix, total: Matrix
 ) -> None:
     """Add to `total` the scores of each tree in turn. Tree k begins at `nodes[roots[k]]`."""
-    leaves = np.empty(len(X), np.uint32)
-    for k in range(len(roots)):
-        find_leaves(nodes[roots[k] :], depths[k], X, leaves)
-        w = scores[roots[k] :]
-        for c in range(w.shape[1]):
-            for i in range(len(X)):
-                total[i, c] += w[leaves[i], c]
-
-
-@kernel
-def add_small_trees(
-    nodes: NDArray, scores: Matrix, roots: NDArray, depths: NDArray, X: Matrix, total: Matrix
-) -> None:
-    """Do the same for trees that all fit in the cache: each block of rows visits every tree."""
     columns = np.zeros((X.shape[1], BLOCK))
     at, at_right = np.empty(BLOCK, np.uint64), np.empty(BLOCK, np.uint64)
     flat = columns.ravel()
@@ -53,7 +40,7 @@ def add_small_trees(
         for i in range(len(rows)):
             for j in range(X.shape[1]):
                 columns[j, i] = rows[i, j]
-        for k in range(len(roots)):
+        for k in range(len(depths)):
             tree, w = nodes[roots[k] :], scores[roots[k] :]
             root = _question(tree, 0)
             if depths[k] <= 3:
@@ -75,7 +62,7 @@ def add_small_trees(
                     sums[i, c] += w[at[i], c]
 
 
-@kernel
+@compilable
 def three_steps(nodes: NDArray, root: Question, columns: Matrix, at: NDArray) -> None:
     """Put the seven questions from `root` down to every row, and pick out its answers.
 
@@ -91,17 +78,17 @@ def three_steps(nodes: NDArray, root: Question, columns: Matrix, at: NDArray) ->
         at[i] = right if columns[root[1], i] >= root[2] else left
 
 
-@kernel
+@compilable
 def _question(nodes: NDArray, k: int) -> Question:
     return nodes[k].left, nodes[k].feature, nodes[k].threshold
 
 
-@kernel
+@compilable
 def _children(nodes: NDArray, parent: Question) -> tuple[Question, Question]:
     left, _, threshold = parent
     return _question(nodes, left), _question(nodes, left + int(threshold < np.inf))
 
 
-@kernel
+@compilable
 def _next(question: Question, x: float) -> int:
     return question[0] + int(x >= question[2])
