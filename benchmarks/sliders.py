@@ -1,96 +1,96 @@
-"""From key press to decoded picture, in Chromium and a real JupyterLab, for every live figure."""
+"""Every live figure beside itself under `interact`, in Chromium and a real JupyterLab."""
 
 import re
 import statistics
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 from playwright.sync_api import Locator
 
 from benchmarks.timing import Row
-from coursekit.commands.lectures import numbered, shipped
-from tools import browser
+from coursekit.commands.lectures import shipped
+from tools import ROOT, browser
 
 PEER = "`interact`, inline"
 PRESSES = 5
-# The learning-rate figure of lecture 2 as `interact` needs it: drawn whole at every position.
-# Its contour grid is computed once, as a careful author would.
-BASELINE = """
-import matplotlib.pyplot as plt
-from ipywidgets import SelectionSlider, interact
-
-X = np.column_stack([np.ones(len(mass)), mass - 1])
-eigenvalues, best = np.linalg.eigvalsh(mse_hessian(X)), np.linalg.lstsq(X, mpg)[0]
-E, gradient = (lambda w: mse(X, mpg, w)), (lambda w: mse_gradient(X, mpg, w))
-landscape, ends = plots.grid(E, (5, 55), (-36, 14)), np.array([[1, -0.3], [1, 1.4]])
-
-@interact(alpha=SelectionSlider(options=list(np.arange(4, 21) / 20)))
-def learning_rate(alpha):
-    fig, (fit, plane, curve) = plt.subplots(1, 3, figsize=(9.6, 3.9), layout="constrained")
-    run = ck.gradient_descent(E, gradient, [12, -8], alpha, max_steps=40)
-    gap, rho = run.losses - E(best), np.abs(1 - alpha * eigenvalues).max()
-    plots.data(fit, mass, mpg)
-    fit.plot([0.7, 2.4], ends @ run.path[:8].T, color=plots.PATH, lw=1, alpha=0.5)
-    fit.plot([0.7, 2.4], ends @ run.w, color=plots.MODEL, label="last line")
-    plots.contours(plane, *landscape)
-    plots.minimum(plane, best)
-    plots.path(plane, run.path, label="descent")
-    plots.loss_curve(curve, gap)
-    curve.plot(gap[0] * rho ** (2 * np.arange(41)), "--", color=plots.THEORY, label="bound")
-    fit.set(title=f"Fit: E = {run.losses[-1]:.4g}", **CAR_AXES)
-    plane.set(title="Weights", xlabel="$w_0$ (mpg)", ylabel="$w_1$ (mpg per tonne)")
-    curve.set(title=f"Gap: ρ = {rho:.3f}", xlabel="step k", ylabel="gap E − E* (mpg²)")
-    curve.set(yscale="log", xlim=(0, 40), ylim=(1e-7, 1e6))
-    fig.legend(loc="outside lower center", ncols=3)
-    plt.show()
+DRAG_SECONDS = 0.6
+FLOOR, GOAL = 6, 10
+INSTALL = f"""
+import sys; sys.path.append({str(ROOT)!r})
+import benchmarks.interact; benchmarks.interact.install()
 """
 
 
-def latency(cell: Locator) -> float:
-    """Return the median time of several key presses, each made once the last one shows."""
+class Speed(NamedTuple):
+    """The seconds from a key press to the decoded picture, and the pictures a second in a drag."""
+
+    latency: float
+    rate: float
+
+
+def speed(figure: Locator) -> Speed:
+    """Drag a figure that has never moved. Then press keys, each once the last one shows."""
+    figure.evaluate("node => node.scrollIntoView({block: 'center'})")
+    figure.page.wait_for_timeout(200)
+    rate = browser.drag(figure, DRAG_SECONDS)
+    _settle(figure)
     times = []
     for _ in range(PRESSES):
-        cell.page.wait_for_timeout(80)
-        times.append(browser.nudge(cell))
-    return statistics.median(times)
+        figure.page.wait_for_timeout(80)
+        times.append(browser.nudge(figure))
+    _settle(figure)
+    return Speed(statistics.median(times), rate)
 
 
-def measure() -> Iterator[tuple[str, float]]:
-    """Yield the name and the latency of the baseline, and then of each live figure."""
-    baseline = nbformat.read(numbered(2), 4)
-    # In the lecture's own place, since the length of a notebook slows every redraw in it.
-    # The other cells stay as text: run, they would change the variables that the baseline reads.
-    _, *others = (k for k, cell in enumerate(baseline.cells) if cell.cell_type == "code")
-    for k in others:
-        code = baseline.cells[k].source
-        as_text = nbformat.v4.new_raw_cell(code.replace("@ck.live", "ck.live"))
-        is_rival = "def learning_rate" in code
-        baseline.cells[k] = nbformat.v4.new_code_cell(BASELINE) if is_rival else as_text
+def _settle(figure: Locator) -> None:
+    """Wait for the frames that are still on their way, and for our sharp one."""
+    browser.wait_until_idle(figure.page)
+    figure.page.wait_for_timeout(450)
+    browser.wait_until_idle(figure.page)
+
+
+def measure(lectures: Iterable[Path]) -> Iterator[tuple[str, Speed, Speed]]:
+    """Yield each live figure's name, its speed, and its speed under `interact` in the same cell."""
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.served("start", folder) as address,
         browser.chromium(1280, 900) as page,
     ):
-        nbformat.write(baseline, Path(folder, "baseline.ipynb"))
-        for path in [Path(folder, "baseline.ipynb"), *shipped()]:
-            browser.open_notebook(page, address, path.name)
+        for path in lectures:
+            notebook = nbformat.read(path, 4)
+            code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+            names = re.findall(r"(?ms)^@ck.live.*?^def (\w+)", code)
+            if not names:
+                continue
+            notebook.cells.insert(0, nbformat.v4.new_code_cell(INSTALL))
+            nbformat.write(notebook, Path(folder, f"timed_{path.name}"))
+            browser.open_notebook(page, address, f"timed_{path.name}")
             browser.run_all(page)
-            code = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
-            names = re.findall(r"(?ms)^@(?:ck.live|interact).*?^def (\w+)", code)
             for name, cell in zip(names, browser.live_figures(page), strict=True):
-                yield f"lecture {path.name[1]}, `{name}`", latency(cell)
+                ours, theirs = cell.locator(".ck-live"), cell.locator(".widget-interact")
+                yield f"lecture {path.name[1]}, `{name}`", speed(ours), speed(theirs)
             browser.close_notebook(page)
 
 
 def rows() -> Iterator[Row]:
-    """Compare every figure with the one baseline."""
-    (_, baseline), *figures = measure()
-    times = [seconds for _, seconds in figures]
-    yield Row("the median figure", statistics.median(times), PEER, baseline, target=6)
-    yield Row("the slowest figure", max(times), PEER, baseline, target=2)
-    for name, seconds in figures:
-        same = name == "lecture 2, `learning_rate`"
-        note = "the figure that the baseline draws" if same else ""
-        yield Row(name, seconds, PEER, baseline, target=6 if same else None, note=note)
+    """Give the figures with the median and the lowest ratio, the drags, and then every figure."""
+    figures = list(measure(shipped()))
+    ranked = sorted(figures, key=lambda figure: figure[2].latency / figure[1].latency)
+    for job, (name, ours, theirs), target in [
+        ("the median figure", ranked[(len(ranked) - 1) // 2], GOAL),
+        ("the figure that gains least", ranked[0], FLOOR),
+    ]:
+        yield Row(job, ours.latency, PEER, theirs.latency, target=target, note=name)
+    rate, their_rate = (statistics.median(figure[k].rate for figure in figures) for k in (1, 2))
+    note = _rates(rate, their_rate)
+    yield Row("a frame of a first drag, the median", 1 / rate, PEER, 1 / their_rate, note=note)
+    for name, ours, theirs in figures:
+        note = _rates(ours.rate, theirs.rate)
+        yield Row(name, ours.latency, PEER, theirs.latency, target=FLOOR, note=note)
+
+
+def _rates(ours: float, theirs: float) -> str:
+    return f"first drag: {ours:.0f} frames a second, against {theirs:.1f}"

@@ -1,5 +1,6 @@
 """Chromium, and a real JupyterLab for it to drive."""
 
+import itertools
 import os
 import queue
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -34,12 +36,12 @@ def chromium(width: int = 1280, height: int = 720) -> Iterator[Page]:
 
 
 @contextmanager
-def served(*arguments: str | Path) -> Iterator[str]:
-    """Run a `coursekit` command that starts JupyterLab, and give the address that it prints."""
+def served(*arguments: str | Path, module: str = "coursekit") -> Iterator[str]:
+    """Run a command that starts JupyterLab, and give the address that it prints."""
     with tempfile.TemporaryDirectory() as home:
         Path(home, "jupyter_lab_config.py").write_text("c.LabApp.expose_app_in_browser = True")
         env = {"JUPYTER_RUNTIME_DIR": home, **os.environ, "JUPYTER_CONFIG_DIR": home}
-        command = [sys.executable, "-m", "coursekit", *arguments, "--no-browser"]
+        command = [sys.executable, "-m", module, *arguments, "--no-browser"]
         with subprocess.Popen(
             command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
         ) as server:
@@ -83,9 +85,14 @@ def wait_until_idle(page: Page) -> None:
     )
 
 
+def command(page: Page, name: str) -> None:
+    """Run one of JupyterLab's commands, such as "docmanager:save", to its end."""
+    page.evaluate(f"{_COMMAND}('{name}').then(() => null)")
+
+
 def run_all(page: Page) -> None:
     """Run every cell of the open notebook."""
-    page.evaluate(f"{_COMMAND}('notebook:run-all-cells').then(() => null)")
+    command(page, "notebook:run-all-cells")
     wait_until_idle(page)
 
 
@@ -98,9 +105,7 @@ def live_figures(page: Page) -> Iterator[Locator]:
     """Scroll to each live figure of the open notebook, which JupyterLab draws only when in view."""
     notebook = "window.jupyterapp.shell.currentWidget.content"
     cells = page.evaluate(f"{notebook}.widgets.map(cell => cell.model.sharedModel.getSource())")
-    for k in (
-        k for k, source in enumerate(cells) if re.search(r"(?m)^@(ck.live|interact)", source)
-    ):
+    for k in (k for k, source in enumerate(cells) if re.search(r"(?m)^@ck.live", source)):
         page.evaluate(f"{notebook}.scrollToItem({k}, 'end').catch(() => null)")
         cell = page.locator(f'.jp-Cell[data-windowed-list-index="{k}"]')
         cell.locator(".jupyter-widgets img").first.scroll_into_view_if_needed()
@@ -111,15 +116,50 @@ def live_figures(page: Page) -> Iterator[Locator]:
 def nudge(cell: Locator) -> float:
     """Move a figure's first slider one notch, and return the seconds until its picture shows."""
     handle = cell.locator(".noUi-handle").first
-    at_end = float(handle.get_attribute("aria-valuenow") or 0) >= float(
-        handle.get_attribute("aria-valuemax") or 0
-    )
+    position, last = _position(cell)
     cell.evaluate(_STOPWATCH)
     handle.focus()
     # No locator from here on: resolving one would occupy the page while it is being timed.
-    cell.page.keyboard.press("ArrowLeft" if at_end else "ArrowRight")
+    cell.page.keyboard.press("ArrowLeft" if position == last else "ArrowRight")
     return cell.page.evaluate("window.stopwatch") / 1000
 
+
+def drag(cell: Locator, seconds: float) -> float:
+    """Drag a figure's first slider to and fro, a notch at a time. Return the pictures a second."""
+    page, (start, last) = cell.page, _position(cell)
+    cell.locator(".noUi-handle").first.hover()
+    track = cell.locator(".noUi-base").first.evaluate("node => node.getBoundingClientRect()")
+
+    def move_to(position: int) -> None:
+        page.mouse.move(track["x"] + track["width"] * position / last, track["y"])
+
+    there_and_back = itertools.cycle([*range(last), *range(last, 0, -1)])
+    cell.evaluate(_COUNTER)
+    page.mouse.down()
+    deadline = time.perf_counter() + seconds
+    for position in itertools.islice(there_and_back, start + 1, None):
+        move_to(position)
+        if time.perf_counter() > deadline:
+            break
+    page.wait_for_function("window.shown.length")
+    rate = page.evaluate("1000 * window.shown.length / window.shown.at(-1)")
+    move_to(start)
+    page.mouse.up()
+    return rate
+
+
+def _position(cell: Locator) -> list[int]:
+    """Return the index of a figure's first slider, and its last index."""
+    ask = "({noUiSlider: slider}) => [slider.get(), slider.options.range.max]"
+    return cell.locator(".noUi-target").first.evaluate(ask)
+
+
+_COUNTER = """cell => {
+  const shown = window.shown = [];
+  let began;
+  addEventListener("mousedown", press => began = press.timeStamp, {capture: true, once: true});
+  cell.addEventListener("load", () => began && shown.push(performance.now() - began), true);
+}"""
 
 _STOPWATCH = """cell => {
   const source = () => cell.querySelector(".jupyter-widgets img")?.src, before = source();

@@ -8,6 +8,7 @@ from IPython.display import display
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from PIL import Image
 
 from coursekit.plots.frame import PAINTING, claim
@@ -45,13 +46,25 @@ def width(fig: Figure) -> int:
     return round(fig.get_figwidth() * PIXELS_PER_INCH)
 
 
+def titles(fig: Any) -> list[Text]:
+    """Return the titles that a figure shows: its own, then those of its panels."""
+    every = [fig._suptitle, *(title for ax in fig.axes for title in panel_titles(ax))]
+    return [title for title in every if title and title.get_text()]
+
+
+def panel_titles(ax: Any) -> list[Text]:
+    """Return a panel's three titles, from the left, even if they are empty."""
+    return [ax._left_title, ax.title, ax._right_title]
+
+
 def still(fig: Figure, alt: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the canvas as a notebook output: its data and its metadata."""
     file = io.BytesIO()
     # A palette makes the file a third of the size, and a plot has few colours to lose.
     pixels(fig).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "PNG")
     data = {"image/png": base64.b64encode(file.getvalue()).decode(), "text/plain": alt}
-    return data, {"image/png": {"width": width(fig), "alt": alt}}
+    words = {"titles": [title.get_text() for title in titles(fig)]}
+    return data, {"image/png": {"width": width(fig), "alt": alt}, "coursekit": words}
 
 
 def show(fig: Figure, alt: str = "A figure") -> None:

@@ -8,11 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from coursekit.plots.frame import drawing_on
-from coursekit.plots.picture import adopt, arrange, pixels
+from coursekit.plots.picture import adopt, arrange, pixels, titles
 from coursekit.plots.style import DENSITY, PIXELS_PER_INCH
 from coursekit.widgets.overlay import Overlay, limits
 from coursekit.widgets.snapshot import Draw, Snapshot
-from coursekit.widgets.standing import titles
 
 
 class Canvas:
@@ -56,8 +55,7 @@ class Canvas:
 
     def titles(self) -> list[Text]:
         """Return the titles that the last frame shows: the figure's, then those of its panels."""
-        every = [getattr(self.fig, "_suptitle", None), *titles(self.fig)]
-        return [title for title in every if title and title.get_text()]
+        return titles(self.fig)
 
     def _draw_over(self, overlay: Overlay, values: Mapping[str, Any]) -> bool:
         """Draw on the first copy. Return whether that gave the frame."""

@@ -22,6 +22,16 @@ class Control:
     start: int
     buttons: bool = False
 
+    def in_words(self) -> str:
+        """Describe the control to a reader of plain text.
+
+        >>> slider([1, 2, 4], "k", start=2).in_words()
+        'k: 1 to 4, at 2'
+        """
+        ends = f"{self.captions[0]} to {self.captions[-1]}"
+        offered = " | ".join(self.captions) if self.buttons else ends
+        return f"{self.label}: {offered}, at {self.captions[self.start]}"
+
     def widget(self) -> ipywidgets.Widget:
         """Return a new widget whose `index` is the position."""
         kind = ipywidgets.ToggleButtons if self.buttons else ipywidgets.SelectionSlider

@@ -74,7 +74,7 @@ class LiveFigure(ipywidgets.VBox):
         self.error = ipywidgets.HTML().add_class("ck-error")
         self.titles = ipywidgets.HTML(page.announcement(canvas.titles(), self._moves))
         self.titles.add_class("ck-titles").add_class("ck-unseen")
-        notices = ipywidgets.HTML(page.notices(alt)).add_class("ck-notice")
+        notices = ipywidgets.HTML(page.notices(alt, controls.values())).add_class("ck-notice")
         row = ipywidgets.HBox(list(self.inputs.values()), layout={"flex_flow": "row wrap"})
         row.add_class("ck-controls")
         super().__init__([row, notices, self.error, self.picture, self.titles])
@@ -90,6 +90,7 @@ class LiveFigure(ipywidgets.VBox):
     def show(self) -> None:
         """Display the widget together with a still, for readers who have no kernel."""
         data, metadata = still(self.canvas.fig, self.alt)
+        metadata["coursekit"]["controls"] = [c.in_words() for c in self.controls.values()]
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         data["application/vnd.jupyter.widget-view+json"] = view
         display(data, metadata=metadata, raw=True)

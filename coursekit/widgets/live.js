@@ -1,6 +1,6 @@
 // Runs in the page, with `this` inside one live figure. ipywidgets gives a slider no name and an
 // index for its value, gives a picture no alt text, and has no setting for any of them.
-const figure = this.closest(".widget-vbox"), alt = this.dataset.alt;
+const figure = this.closest(".widget-vbox"), {alt, scales} = JSON.parse(this.dataset.figure);
 const PATIENCE_MS = 2000;
 const all = (selector, within = figure) => [...within.querySelectorAll(selector)];
 const text = (selector, within) => within.querySelector(selector)?.textContent ?? "";
@@ -11,9 +11,16 @@ const set = (node, attributes) => {
 
 function describe() {
   for (const slider of all(".widget-slider")) {
+    const scale = new Map(scales[[...slider.parentNode.children].indexOf(slider)]);
     const name = text(".widget-label", slider), value = text(".widget-readout", slider);
-    for (const handle of all(".noUi-handle", slider))
+    for (const handle of all(".noUi-handle", slider)) {
       set(handle, {"aria-label": name, "aria-valuetext": value});
+      if (scale.has(value)) set(handle, {
+        "aria-valuenow": scale.get(value),
+        "aria-valuemin": Math.min(...scale.values()),
+        "aria-valuemax": Math.max(...scale.values()),
+      });
+    }
     // The readout would be a second, nameless control, in which typing does nothing.
     for (const readout of all(".widget-readout", slider))
       set(readout, {contenteditable: false, "aria-hidden": true});

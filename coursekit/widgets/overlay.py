@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from PIL import Image
 
-from coursekit.plots.picture import arrange, pixels
-from coursekit.plots.style import PIXELS_PER_INCH
-from coursekit.widgets.standing import Standing, titles
+from coursekit.plots.picture import arrange, pixels, titles
+from coursekit.plots.style import DENSITY, PIXELS_PER_INCH
+from coursekit.widgets.standing import Standing
 
 
 class Overlay:
@@ -31,7 +32,7 @@ class Overlay:
 
     def paint(self, density: int) -> None:
         """Paint the frame now on the figure, with `density` pixels to one on the page."""
-        moving = self.standing.added() + [t for t in titles(self.fig) if t.get_text()]
+        moving = self.standing.added() + titles(self.fig)
         if not self._backgrounds:
             self._settle()
             self._backgrounds[density] = self._painted_without(moving)
@@ -43,10 +44,12 @@ class Overlay:
             shrunk = sharpest.resize(page.shape[1::-1], Image.Resampling.BOX)
             self._backgrounds[density] = np.array(shrunk)
         page[:] = self._backgrounds[density]
-        for artist in moving:
-            if hasattr(artist, "do_3d_projection"):
-                artist.do_3d_projection()
-            self.fig.draw_artist(artist)
+        # Text is half the work. Fitting its letters to the pixels can wait for the sharp picture.
+        with rc_context({} if density == DENSITY else {"text.hinting": "none"}):
+            for artist in moving:
+                if hasattr(artist, "do_3d_projection"):
+                    artist.do_3d_projection()
+                self.fig.draw_artist(artist)
 
     def _settle(self) -> None:
         """Let the first frame fix the legend, the layout and the limits, so that nothing jumps."""

@@ -15,6 +15,8 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.text import Text
 
+from coursekit.plots.picture import panel_titles
+
 
 class Standing:
     """A figure as it was set up."""
@@ -23,7 +25,8 @@ class Standing:
         self.fig = fig
         self._panels = [_Panel(ax) for ax in fig.axes]
         self._touched: set[Artist] = set()
-        for artist in _parts(fig, skipped=set(titles(fig))):
+        titles = {title for ax in fig.axes for title in panel_titles(ax)}
+        for artist in _parts(fig, skipped=titles):
             # Matplotlib calls this whenever a property of the artist is set.
             artist.stale_callback = lambda artist, _: self._touched.add(artist)
         self.accept()
@@ -61,7 +64,7 @@ class _Panel:
         self.ax = ax
         self.plotted = [*ax.lines, *ax.collections, *ax.patches, *ax.images, *ax.texts]
         self._children, self._containers = set(ax.get_children()), list(ax.containers)
-        self._titles = [(t, t.get_text(), t.get_color()) for t in _titles(ax)]
+        self._titles = [(t, t.get_text(), t.get_color()) for t in panel_titles(ax)]
         self._cycles = list(map(_copy_of_cycle, (ax._get_lines, ax._get_patches_for_fill)))
         self._axis_on = ax.axison
         self._fixed = {
@@ -95,15 +98,6 @@ class _Panel:
             and self._children <= set(self.ax.get_children())
             and not any(_hides(artist, top) for artist in self.added())
         )
-
-
-def titles(fig: Figure) -> list[Text]:
-    """Return the titles of all the panels, even the empty ones."""
-    return [title for ax in fig.axes for title in _titles(ax)]
-
-
-def _titles(ax: Any) -> list[Text]:
-    return [ax._left_title, ax.title, ax._right_title]
 
 
 def _parts(artist: Any, skipped: set[Text]) -> Iterator[Artist]:

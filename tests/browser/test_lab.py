@@ -19,6 +19,28 @@ fig, ax = plots.figure()
 def draw(k):
     ax.plot([0, 1], [0, 1 / k])
 """
+NAMED = """
+import coursekit as ck
+from coursekit import plots
+fig, ax = plots.figure()
+rates = ck.slider([0.2, 0.4], "learning rate", 0.4, marks={"1/L": 0.6})
+@ck.live(fig, 'A "rising" <line>.', rate=rates, sign=ck.switch(["up", "down"], "direction"))
+def draw(rate, sign):
+    ax.plot([0, 1], [0, rate])
+    ax.set_title(f"$E_1$ = {10 * rate:.3f} <{sign}>")
+"""
+WITH_PYPLOT = """
+import matplotlib.pyplot as plt
+import coursekit as ck
+fig, ax = plt.subplots(figsize=(6, 2.5))
+(line,) = plt.plot([0, 1], [0, 1])
+plt.xlabel("x")
+@ck.live(fig, k=[0.2, 0.5])
+def draw(k):
+    line.set_ydata([0, k])
+    plt.suptitle(f"k = {k}")
+    plt.show()
+"""
 # Renders each Markdown cell and output as JupyterLab does, whether or not it is in view.
 BAD_FORMULAS = """async () => {
   const {content, context} = jupyterapp.shell.currentWidget, faults = [];
@@ -99,6 +121,52 @@ def test_an_error_while_dragging_shows_and_then_clears(page, address, folder):
     expect(cell.locator(".ck-live pre")).to_contain_text("ax.plot([0, 1], [0, 1 / k])")
     nudge(cell)
     expect(cell.locator(".ck-live pre")).to_have_count(0)
+    close_notebook(page)
+
+
+def accessible(page, role):
+    """Return the name and the properties of each node with this role, in a live figure."""
+    session = page.context.new_cdp_session(page)
+    figure = session.send("Runtime.evaluate", {"expression": "document.querySelector('.ck-live')"})
+    query = {"objectId": figure["result"]["objectId"], "role": role}
+    return {
+        node["name"]["value"]: {p["name"]: p["value"].get("value") for p in node["properties"]}
+        | {"value": node.get("value", {}).get("value")}
+        for node in session.send("Accessibility.queryAXTree", query)["nodes"]
+        if not node["ignored"]
+    }
+
+
+def test_controls_and_titles_are_in_the_accessibility_tree(page, address, folder):
+    open_cells(page, address, folder, "named.ipynb", [new_code_cell(NAMED)])
+    run_all(page)
+    (cell,) = live_figures(page)
+    assert accessible(page, "slider")["learning rate"]["value"] == pytest.approx(0.4)
+    assert list(accessible(page, "image")) == ['A "rising" <line>.']
+    assert list(accessible(page, "group")) == ["direction"]
+    assert accessible(page, "status")[""]["live"] == "polite"
+    assert "E 1 = 4.000 <up>" in accessible(page, "StaticText")
+
+    nudge(cell)
+    cell.get_by_role("button", name="down").press("Enter")
+    expect(cell.get_by_role("status")).to_have_text("E 1 = 6.000 <down>")
+    assert accessible(page, "slider")["learning rate"]["value"] == pytest.approx(0.6)
+    # Chromium's debugging protocol leaves the text of a value out of the tree that it reports.
+    expect(cell.get_by_role("slider")).to_have_attribute("aria-valuetext", "0.6 = 1/L")
+    pressed = {name: node["pressed"] for name, node in accessible(page, "button").items()}
+    assert pressed == {"up": "false", "down": "true"}
+    close_notebook(page)
+
+
+def test_a_pyplot_figure_moves_and_shows_once(page, address, folder):
+    cells = [new_code_cell(WITH_PYPLOT), new_code_cell("plt.plot([2, 1]);")]
+    open_cells(page, address, folder, "pyplot.ipynb", cells)
+    run_all(page)
+    (cell,) = live_figures(page)
+    nudge(cell)
+    expect(cell.get_by_role("status")).to_have_text("k = 0.5")
+    expect(cell.locator(".jp-OutputArea-output")).to_have_count(1)
+    expect(page.locator(".jp-RenderedImage")).to_have_count(1)  # The next cell's own.
     close_notebook(page)
 
 
