@@ -27,5 +27,5 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
-      - jupyterlab-slideshow>=0.3.4
+      - voila>=0.5.13,<0.6
       - .

@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 from coursekit.commands.lectures import ANSWER, fingerprint
 from tools import ROOT
 from tools.claims import as_students_read
+from tools.marks import attach, take_marks
 
 NOTEBOOKS = ROOT / "notebooks"
 LINE_LENGTH = 100
@@ -40,13 +41,15 @@ def lectures(folder: Path = NOTEBOOKS) -> list[Path]:
 def read_source(path: Path) -> NotebookNode:
     """Return the notebook that `path` describes, with formatted code and stable cell ids."""
     cells = []
-    for cell in jupytext.reads(as_students_read(path.read_text("utf-8")), "md").cells:
+    text, marks = take_marks(as_students_read(path.read_text("utf-8")))
+    for cell in jupytext.reads(text, "md").cells:
         if cell.cell_type == "code":
             tags = {"tags": cell.metadata.tags} if "tags" in cell.metadata else {}
             cells.append(nbformat.v4.new_code_cell(cell.source, metadata=tags))
         else:
             blocks = filter(None, map(str.strip, _BLOCK.split(cell.source)))
             cells += map(nbformat.v4.new_markdown_cell, blocks)
+    attach(marks, cells, text)
     notebook = _formatted(nbformat.v4.new_notebook(cells=cells, metadata=_METADATA))
     _name_cells(notebook.cells)
     notebook.metadata.coursekit = {"lecture": path.stem, "cells": fingerprint(notebook)}
