@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import sympy as sp
-from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from coursekit._numerics.roots import Point, candidates, value_at
@@ -32,14 +31,15 @@ class StationaryPoint:
     reason: str
 
     def __repr__(self) -> str:
-        *point, value = (c.n(10) if c.has(sp.CRootOf) else c for c in (*self.point, self.value))
-        return f"{self.kind} at ({', '.join(map(str, point))}), f = {value}: {self.reason}"
+        point = ", ".join(map(str, self.point))
+        return f"{self.kind} at ({point}), f = {self.value}: {self.reason}"
 
 
 def stationary_points(expr: sp.Expr, variables: Variables = None) -> list[StationaryPoint]:
     """Return the real points where ∇f = 0, each a "minimum", "maximum", "saddle" or "undecided".
 
-    The list is complete. Where that cannot be proved, a ValueError says so.
+    The list is complete. Where that cannot be proved, a ValueError says so. A coordinate is
+    exact if it has a simple formula, and otherwise has 15 digits.
 
     >>> w = sp.Symbol("w")
     >>> [(p.point, p.kind) for p in stationary_points(w**3 - 3 * w)]
@@ -54,18 +54,13 @@ def stationary_points(expr: sp.Expr, variables: Variables = None) -> list[Statio
         )
     f = sp.nsimplify(expr, rational=True) if expr.has(sp.Float) else expr
     g, H = gradient(f, w), hessian(f, w)
+    if any(wave.free_symbols for wave in g.atoms(TrigonometricFunction)):
+        raise ValueError(_INCOMPLETE.format("a periodic ∇f can vanish at endlessly many points"))
     try:
-        slopes = list(
-            g.replace(lambda e: isinstance(e, HyperbolicFunction), lambda e: e.rewrite(sp.exp))
-        )
+        slopes = [slope.rewrite([sp.sinh, sp.cosh, sp.tanh], sp.exp) for slope in g]
         points = [point for point in candidates(slopes, w) if _is_stationary(f, g, point, w)]
     except NotImplementedError:
-        why = (
-            "∇f is periodic"
-            if g.has(TrigonometricFunction)
-            else "∇f = 0 has no closed form within reach"
-        )
-        raise ValueError(_INCOMPLETE.format(why)) from None
+        raise ValueError(_INCOMPLETE.format("∇f = 0 has no closed form within reach")) from None
     kept: list[Point] = []
     for point in sorted(points, key=lambda p: (len(p), [next(_places(p, w))[v].n() for v in w])):
         if not any(_includes(other, point, w) for other in kept):
@@ -84,16 +79,15 @@ def classify(H: sp.Matrix) -> tuple[str, str]:
 
 
 def _describe(f: sp.Expr, H: sp.Matrix, point: Point, w: list[sp.Symbol]) -> StationaryPoint:
-    exact = [*(point.get(v, v) for v in w), f.subs(point)]
+    place = sp.Tuple(*(point.get(v, v) for v in w))
     if len(point) < len(w):
         reason = "these points are not isolated, so the Hessian decides nothing"
-        return StationaryPoint(tuple(exact[:-1]), sp.simplify(exact[-1]), "undecided", reason)
-    if value_at(f, point) == 0:  # Written with exact roots, 0 can be well hidden.
-        exact[-1] = sp.S.Zero
-    *place, value = (c.n() if c.has(sp.Float) else sp.expand(c) for c in exact)
-    return StationaryPoint(
-        tuple(place), value, *classify(H.applyfunc(lambda e: value_at(e, point)))
-    )
+        return StationaryPoint(place.args, sp.simplify(f.subs(point)), "undecided", reason)
+    kind, reason = classify(H.applyfunc(lambda entry: value_at(entry, point)))
+    if place.has(sp.Float, sp.CRootOf):  # No simple formula is at hand, so numbers say more.
+        numbers = (c.n() if c.has(sp.Float, sp.CRootOf) else c for c in place)
+        return StationaryPoint(tuple(numbers), value_at(f, point).n(), kind, reason)
+    return StationaryPoint(tuple(map(sp.expand, place)), sp.expand(f.subs(point)), kind, reason)
 
 
 def _places(point: Point, w: list[sp.Symbol]) -> Iterator[Point]:

@@ -95,7 +95,10 @@ def _isolated(system: list[sp.Expr], w: list[sp.Symbol]) -> list[Point] | None:
     """Combine the values that each unknown of a polynomial system can take, if they are few."""
     if math.prod(sp.total_degree(e, *w) for e in system if len(e.free_symbols) > 1) > MOST_ROOTS:
         raise NotImplementedError
-    basis = sp.groebner(system, *w, order="grevlex", extension=True, field=True)
+    polys, _ = sp.parallel_poly_from_expr(system, *w, extension=True, field=True)
+    if any(len(e.free_symbols) > 1 for e in system) and polys[0].domain.is_EX:
+        raise NotImplementedError  # With both π and √2, say, sympy cannot be sure what is zero.
+    basis = sp.groebner(polys, *w, order="grevlex", domain=polys[0].domain)
     if not basis.is_zero_dimensional:
         return [] if basis.exprs == [1] else None
     values = [_real_roots(_eliminant(basis, v), v) for v in w]

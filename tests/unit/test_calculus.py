@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import sympy as sp
@@ -189,7 +191,7 @@ def test_a_logarithm_loses_no_point():
 def test_the_nine_points_of_himmelblaus_function_are_printed_as_numbers():
     found = ck.stationary_points((w1**2 + w2 - 11) ** 2 + (w1 + w2**2 - 7) ** 2)
     assert sorted(p.kind for p in found) == ["maximum"] + 4 * ["minimum"] + 4 * ["saddle"]
-    assert repr(found[0]).startswith("minimum at (-3.779310253, -3.283185991), f = 0:")
+    assert re.match(r"minimum at \(-3.779310\d+, -3.28318\d+\), f = 0:", repr(found[0]))
 
 
 def test_a_lone_point_beside_a_curve_of_them_is_found():
