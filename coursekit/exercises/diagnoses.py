@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,17 +22,6 @@ _FACTORS = {
 }
 
 
-def as_numbers(answer: Any) -> np.ndarray | None:
-    """Return an answer as an array of floats, or None if it is anything else."""
-    if answer is None or isinstance(answer, str):
-        return None
-    try:
-        numbers = np.array(answer)
-        return None if numbers.dtype.kind in "cSU" else numbers.astype(float)
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
 def close(actual: np.ndarray, expected: np.ndarray, rtol: float) -> bool:
     """Return whether two arrays agree, allowing for rounding next to their largest entry."""
     if actual.shape != expected.shape:
@@ -40,6 +30,12 @@ def close(actual: np.ndarray, expected: np.ndarray, rtol: float) -> bool:
     return np.allclose(
         actual, expected, rtol=rtol, atol=min(rtol, 1e-6) * 1e-3 * scale, equal_nan=True
     )
+
+
+def shaped_like(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Return a vector or a number in the expected shape. On paper, a vector is a column."""
+    alike = actual.squeeze().shape == expected.squeeze().shape and actual.squeeze().ndim < 2
+    return actual.reshape(expected.shape) if alike else actual
 
 
 def wrong_shape(actual: Arrays, expected: Arrays, noun: str) -> str | None:
@@ -52,12 +48,8 @@ def wrong_shape(actual: Arrays, expected: Arrays, noun: str) -> str | None:
             return f"Your {noun} should be one number, but is an array of shape {got.shape}."
         if got.ndim == 0:
             return f"Your {noun} is one number, but should be an array of shape {want.shape}."
-        if want.ndim == 1 and got.shape in [(want.size, 1), (1, want.size)]:
-            return f"{shapes} An extra axis broadcasts when you least expect it: use `.ravel()`."
         if got.shape == want.shape[::-1]:
             return f"{shapes} It is transposed."
-        if want.ndim == 1 and got.shape == (want.size, want.size):
-            return f"{shapes} Combining shape (n, 1) with shape (n,) broadcasts to (n, n)."
         return shapes
     return None
 
@@ -86,5 +78,5 @@ def shown(value: Any) -> str:
         return np.array2string(value, separator=", ", formatter=as_typed, threshold=60)
     if inspect.isroutine(value):
         return f"the function {value.__name__}"
-    text = repr(value)
+    text = re.sub(r" at 0x\w+", "", repr(value))
     return text if len(text) <= 300 else f"{text[:300]}…"

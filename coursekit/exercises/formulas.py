@@ -1,77 +1,148 @@
 """Answers that are a sympy expression or matrix. Equivalent forms count."""
 
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
+from coursekit.exercises.deferred import built, sp
 from coursekit.exercises.diagnoses import close, shown, wrong_factor, wrong_shape
-from coursekit.exercises.feedback import CORRECT, NOT_ATTEMPTED, Result, wrong
-from coursekit.exercises.gaps import has_gap
+from coursekit.exercises.evaluation import evaluate
+from coursekit.exercises.feedback import CORRECT, Result, listed, named, wrong
+from coursekit.exercises.question import Question
+from coursekit.exercises.records import Record, unpack
 from coursekit.exercises.reference import body, called
+from coursekit.exercises.search import Clock
 
 POINTS = 8
 RTOL = 1e-7
+ROUNDED = 5e-3  # For a formula with a constant such as 1.414 in it.
+
+Points = list[dict[str, float]]
+
+
+def _sampling() -> Any:
+    return import_module("coursekit.exercises.sampling")  # On first use, as it imports sympy.
 
 
 @dataclass
-class Formula:
+class Formula(Question):
     """A formula. `reference` is a sympy expression, or a function of no arguments that finds it.
 
     Formulas are compared at random points, which recognises forms that `simplify` does not.
     Symbols are matched by name. Each ranges over (−2, 2), or (0.1, 2) if the reference declares it
     positive, or over the interval that `ranges` gives for its name. `mistakes` is as for `Value`.
+    `seed` seeds the points.
     """
 
     reference: Any
     mistakes: Mapping[str, Any] = field(default_factory=dict)
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    seed: int = 0
+    kind = "formula"
 
     @cached_property
     def expected(self) -> Any:
         """The reference, worked out on first use."""
-        return _as_sympy(called(self.reference))
+        return _sampling().as_sympy(called(self.reference))
 
-    def judge(self, answer: Any) -> Result:
-        if has_gap(answer):
-            return NOT_ATTEMPTED
-        try:
-            formula = _as_sympy(answer)
-        except (sp.SympifyError, TypeError, ValueError):
-            summary = "The answer should be a formula in the sympy symbols, without quotes."
-            return wrong(summary, f"Yours is {shown(answer)}")
-        mistakes = [(text, _as_sympy(mistake)) for text, mistake in self.wrong_answers()]
-        points = self._points([formula, *(mistake for _, mistake in mistakes)])
-        actual, expected = _values(formula, points), _values(self.expected, points)
-        if _agree(actual, expected):
-            return CORRECT
-        for diagnosis, mistake in mistakes:
-            if _agree(actual, _values(mistake, points)):
-                return wrong(diagnosis)
-        if extra := _names(formula) - _names(self.expected):
-            return wrong("The answer does not depend on these symbols.", ", ".join(sorted(extra)))
-        general = wrong_shape(actual, expected, "formula")
-        if general := general or wrong_factor(actual, expected, "formula", RTOL):
-            return wrong(general)
-        k = next(k for k in range(POINTS) if not close(actual[k], expected[k], RTOL))
-        at = ", ".join(f"{name} = {points[k][name]:g}" for name in sorted(_names(self.expected)))
-        values = f"expected = {shown(expected[k])}\n   yours = {shown(actual[k])}"
-        return wrong("Your formula takes another value.", f"at {at}\n{values}" if at else values)
+    @cached_property
+    def _mistaken(self) -> list[tuple[str, Any]]:
+        return [(text, _sampling().as_sympy(mistake)) for text, mistake in self.wrong_answers()]
 
-    def _points(self, others: list[Any]) -> list[dict[str, float]]:
-        symbols = {s.name: s for f in [*others, self.expected] for s in f.free_symbols}
-        rng = np.random.default_rng(0)
+    @cached_property
+    def points(self) -> Points:
+        """The values of the symbols at which every answer is tried."""
+        return self._draw(self.seed)
+
+    def _draw(self, seed: int) -> Points:
+        formulas = [*(mistake for _, mistake in self._mistaken), self.expected]
         columns = {}
-        for name, symbol in sorted(symbols.items()):
+        for name, symbol in sorted({s.name: s for f in formulas for s in f.free_symbols}.items()):
+            rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
             usual = (2, 9) if symbol.is_integer else (0.1, 2) if symbol.is_positive else (-2, 2)
             # One point in each slice of the range, so that both signs are always tried.
             slices = (rng.permutation(POINTS) + rng.uniform(0.1, 0.9, POINTS)) / POINTS
             values = np.interp(slices, (0, 1), self.ranges.get(name, usual))
-            columns[name] = values.round(0 if symbol.is_integer else 2).tolist()
+            # Three places, the last never 0, as a right form may be 0/0 at a round number.
+            near = values.round(0) if symbol.is_integer else (values.round(2) + 0.003).round(3)
+            columns[name] = near.tolist()
         return [{name: values[k] for name, values in columns.items()} for k in range(POINTS)]
+
+    @cached_property
+    def _values(self) -> list[np.ndarray]:
+        return _sampling().values(self.expected, self.points)
+
+    def probe(self) -> Record:
+        return {"kind": self.kind, "points": self.points}
+
+    def evaluate(self, answer: Any) -> Record:
+        untouched = answer is ...  # A stub need not wait for sympy.
+        return evaluate({"kind": self.kind} if untouched else self.probe(), answer)
+
+    def _assess(self, record: Record) -> Result:
+        if "unusable" in record:
+            summary = "The answer should be a formula in the sympy symbols, without quotes."
+            return named(summary, f"Yours is {record['unusable']}")
+        actual, expected = list(unpack(record["numbers"])), self._values
+        if len(actual) != POINTS:
+            raise ValueError("the record has the wrong number of points")
+        rtol = ROUNDED if record["rounded"] else RTOL
+        if _agree(actual, expected, rtol):
+            return CORRECT
+        for diagnosis, mistake in self._mistaken:
+            if _agree(actual, _sampling().values(mistake, self.points), rtol):
+                return named(diagnosis)
+        if shape := wrong_shape(actual, expected, "formula"):
+            return named(shape)
+        if factor := wrong_factor(actual, expected, "formula", rtol):
+            return named(factor)
+        given, needed = set(map(str, record["symbols"])), _sampling().names(self.expected)
+        if extra := given - needed:
+            return named("The answer does not depend on these symbols.", ", ".join(sorted(extra)))
+        for name in sorted(needed - given):
+            if (number := self._in_place_of(name, actual)) is not None:
+                return named(
+                    f"Your formula has the number {number:g} where the symbol `{name}` belongs. If "
+                    "you typed the symbol, a loop or an assignment has since replaced it with a "
+                    "number: run the line that defines the symbols again."
+                )
+        k = next(k for k in range(POINTS) if not close(actual[k], expected[k], rtol))
+        at = ", ".join(f"{name} = {self.points[k][name]:g}" for name in sorted(needed))
+        values = f"expected = {shown(expected[k])}\n   yours = {shown(actual[k])}"
+        example = f"at {at}\n{values}" if at else values
+        if missing := sorted(needed - given):
+            return wrong(
+                f"The answer depends on {listed(missing)}, but your formula does not.",
+                example,
+                True,
+            )
+        return wrong("Your formula takes another value.", example)
+
+    def _in_place_of(self, name: str, actual: list[np.ndarray]) -> float | None:
+        """Return the number that, put for a symbol, turns the reference into the answer."""
+        # Not 0 or 1, which more likely mean that a term or a factor was left out.
+        for number in [*range(2, 21), 0.1, 0.5, 1.5, 2.5, 0.01, 32, 50, 64, 100, 1000]:
+            points = [point | {name: number} for point in self.points]
+            first = _sampling().values(self.expected, points[:1])
+            if _agree(actual, first, RTOL) and _agree(
+                actual, _sampling().values(self.expected, points), RTOL
+            ):
+                return number
+        return None
+
+    def explain(self, answer: Any, record: Record, verdict: Result, clock: Clock) -> Result:
+        if not verdict.searchable:
+            return verdict
+        from coursekit.exercises.formula_slips import slip
+
+        points = [*self.points, *self._draw(self.seed + 1)]
+        found = slip(_sampling().as_sympy(answer), self.expected, points, clock)
+        return replace(verdict, summary=found, diagnosed=True) if found else verdict
 
     def right_answer(self) -> Any:
         return self.expected
@@ -80,40 +151,13 @@ class Formula:
         return [(diagnosis, called(formula)) for diagnosis, formula in self.mistakes.items()]
 
     def worked(self) -> str:
-        return f"{body(self.reference)}The answer is ${sp.latex(self.expected)}$."
+        return f"{body(self.reference)}The answer is ${built(sp.latex(self.expected))}$."
 
 
-def _as_sympy(answer: Any) -> Any:
-    """Return an expression or a matrix. Text is refused, because parsing it would run it."""
-    if isinstance(answer, list | tuple | np.ndarray):
-        entries = np.array(answer, dtype=object)
-        strict = np.frompyfunc(lambda entry: sp.sympify(entry, strict=True), 1, 1)
-        return sp.Matrix(strict(entries).tolist()).doit()
-    formula = sp.sympify(answer, strict=True)
-    if not isinstance(formula, sp.Expr | sp.MatrixBase):
-        raise TypeError("neither an expression nor a matrix")
-    return formula.doit()
-
-
-def _names(formula: Any) -> set[str]:
-    return {symbol.name for symbol in formula.free_symbols}
-
-
-def _values(formula: Any, points: list[dict[str, float]]) -> list[np.ndarray]:
-    entries = np.array(formula.tolist() if formula.is_Matrix else formula, dtype=object).squeeze()
-    values = []
-    for point in points:
-        numbers = {symbol: sp.Float(point[symbol.name], 30) for symbol in formula.free_symbols}
-        values.append(np.reshape([_real(e.xreplace(numbers)) for e in entries.flat], entries.shape))
-    return values
-
-
-def _real(number: Any) -> float:
-    try:
-        return float(number)
-    except TypeError:
-        return np.nan
-
-
-def _agree(actual: list[np.ndarray], expected: list[np.ndarray]) -> bool:
-    return all(close(got, want, RTOL) for got, want in zip(actual, expected))
+def _agree(actual: list[np.ndarray], expected: list[np.ndarray], rtol: float) -> bool:
+    if rtol == RTOL:
+        return all(close(got, want, rtol) for got, want in zip(actual, expected))
+    # Where terms nearly cancel, a rounded constant makes a large relative error.
+    atol = rtol / 5 * np.median(np.abs(expected), axis=0)
+    alike = actual[0].shape == expected[0].shape
+    return alike and np.allclose(actual, expected, rtol, atol, equal_nan=True)

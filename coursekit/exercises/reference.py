@@ -4,11 +4,12 @@ import inspect
 from typing import Any
 
 from coursekit._listing import source
+from coursekit.exercises.deferred import built
 
 
 def called(reference: Any) -> Any:
     """Return the value."""
-    return reference() if inspect.isfunction(reference) else reference
+    return built(reference() if inspect.isfunction(reference) else reference)
 
 
 def body(reference: Any) -> str:

@@ -1,28 +1,17 @@
 """An exercise: a question with hints and a worked solution."""
 
+import functools
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, ClassVar
 
 from coursekit._listing import Prose
+from coursekit.exercises import store
+from coursekit.exercises.cells import at_once
 from coursekit.exercises.feedback import NOT_ATTEMPTED, Result, Status
-
-
-class Question(Protocol):
-    """One kind of answer, and how to judge it."""
-
-    def judge(self, answer: Any) -> Result:
-        """Return the verdict on an answer."""
-
-    def right_answer(self) -> Any:
-        """Return an answer that is correct."""
-
-    def wrong_answers(self) -> list[tuple[str, Any]]:
-        """Return each listed mistake: its diagnosis, and an answer that makes it."""
-
-    def worked(self) -> str:
-        """Return the reference answer as Markdown."""
+from coursekit.exercises.question import Question
+from coursekit.exercises.search import Clock
 
 
 @dataclass(repr=False)
@@ -36,23 +25,37 @@ class Exercise:
     explanation: str
     status: Status = field(default="not attempted", init=False)
     _hints_given: int = field(default=0, init=False)
+    # If false, `check` gives the verdict at once, and its `.explained()` searches for the slip.
+    searches: ClassVar[bool] = True
 
     def check(self, answer: Any) -> Result:
-        """Judge an answer and, if it is wrong in a known way, name the mistake."""
-        result = NOT_ATTEMPTED if answer is ... else self.question.judge(answer)
-        self.status = result.status
+        """Judge an answer and, if it is wrong, name the mistake or point to the slip."""
+        record = self.question.evaluate(answer)
+        verdict = self.question.assess(record)
+        self.status = verdict.status
+        store.note(self.name, verdict.status, *verdict.score)
+
+        @functools.cache
+        def search() -> Result:
+            return self._with_help(self.question.explain(answer, record, verdict, Clock()))
+
+        if self.searches:
+            return search()
+        return replace(self._with_help(verdict), search=search if verdict.searchable else None)
+
+    def _with_help(self, result: Result) -> Result:
+        help_ = f'For a nudge, run `ck.exercise("{self.name}").hint()`.'
         if result == NOT_ATTEMPTED:
-            help_ = f'For a nudge, run `ck.exercise("{self.name}").hint()`.'
             return replace(result, summary=f"{result.summary} {help_}")
-        return result
+        return result if result.status == "correct" else replace(result, footer=help_)
 
     def hint(self) -> Prose:
         """Reveal one more hint, beneath those already given."""
         self._hints_given = min(self._hints_given + 1, len(self.hints))
         lines = self.all_hints()[: self._hints_given]
         if self._hints_given < len(self.hints):
-            return Prose("\n\n".join([*lines, "Run this again for the next hint."]))
-        return Prose("\n\n".join([*lines, f'Next is `ck.exercise("{self.name}").solution()`.']))
+            return at_once("\n\n".join([*lines, "Run this again for the next hint."]))
+        return at_once("\n\n".join([*lines, f'Next is `ck.exercise("{self.name}").solution()`.']))
 
     def all_hints(self) -> list[str]:
         """Return every hint, numbered."""

@@ -1,0 +1,135 @@
+"""Pointing to the slip in a wrong formula, by writing it as Python and editing that."""
+
+import ast
+import keyword
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from coursekit.exercises.diagnoses import close
+from coursekit.exercises.programs import Program, quietly
+from coursekit.exercises.sampling import Point, values
+from coursekit.exercises.search import Case, Clock, Search, lost, pointed
+
+_SPACE = {name: getattr(np, name) for name in ("sqrt", "exp", "log", "sign", "sin", "cos", "tanh")}
+_SPACE |= {"abs": np.abs, "cosh": np.cosh, "pi": np.pi, "E": np.e, "__name__": "<copy>"}
+MOST_OPERATIONS = 80
+
+
+def slip(formula: Any, expected: Any, points: Sequence[Point], clock: Clock) -> str | None:
+    """Return what to look at in a formula that has no symbol but the reference's."""
+    if sp.count_ops(formula) > MOST_OPERATIONS:
+        return None
+    names = sorted(symbol.name for symbol in expected.free_symbols)
+    with quietly():
+        got, want = values(formula, points), values(expected, points)
+        if whole := _as_a_whole(np.array(got), np.array(want), points, names):
+            return whole
+        own, model = _program(formula, names), _program(expected, names)
+        if own is None or model is None:
+            return None
+        arguments = [tuple(np.float64(point[name]) for name in names) for point in points]
+
+        def cases(results: list[np.ndarray]) -> list[Case]:
+            pairs = [pair for pair in zip(arguments, results) if np.isfinite(pair[1]).all()]
+            return [Case(a, x, partial(close, expected=x, rtol=1e-7)) for a, x in pairs]
+
+        search = Search(own, cases(want), clock)
+        constants = (getattr(node, "value", None) for node in ast.walk(model.tree))
+        search.constants = [x for x in constants if type(x) in (int, float)]
+        # An edit of the whole of a short formula is no more than a guess at the answer.
+        short = sp.count_ops(formula) < 1
+        for edit in [] if short else search.one(search.edits(own.tree, 3), clock.share(0.5))[:1]:
+            return f"Look at {pointed(own, edit)[0]}."
+        if (
+            len(cases(got)) > 3
+            and formula.free_symbols
+            and (words := lost(model, cases(got), clock.share(0.5)))
+        ):
+            return f"Your formula is the right one with one slip: {words}."
+        if term := _wrong_terms(formula, expected):
+            return term
+        found = [] if short else search.two(search.promising()[:12], 1, clock)
+        slips = [pointed(own, edit)[0] for edit in found]
+        return f"There are two slips. Look at {slips[0]}, and at {slips[1]}." if slips else None
+
+
+def _as_a_whole(got: np.ndarray, want: np.ndarray, points: Any, names: list[str]) -> str | None:
+    """Name a simple relation between the values of the two formulas."""
+    if not np.isfinite(got).all() or not got.any():
+        return None
+    relations = {
+        "is upside down": 1 / want,
+        "is the square of the right one: is a root missing?": want**2,
+        "is the square root of the right one": np.sqrt(want),
+        "has the right entries in the wrong order": want[:, ::-1] if want.ndim > 1 else np.nan,
+    }
+    for name in names:
+        column = np.reshape([point[name] for point in points], (-1,) + (1,) * (want.ndim - 1))
+        relations[f"has a factor `{name}` too many, or lacks a division by it"] = want * column
+        relations[f"lacks a factor `{name}`, or has a division by it too many"] = want / column
+    for text, related in relations.items():
+        if np.allclose(got, related, rtol=1e-7, atol=0):
+            return f"Your formula {text}" + "." * (text[-1] != "?")
+    return None
+
+
+def _wrong_terms(formula: Any, expected: Any) -> str | None:
+    """Name the constant factor, or the one or two terms, by which two formulas differ."""
+    if formula.is_Matrix:
+        pairs = list(zip(formula, expected)) if expected.is_Matrix else []
+        off = [k for k, pair in enumerate(pairs) if _difference(*pair) != 0]
+        return (
+            f"Look again at entry {off[0]}, counted from 0. The rest is right."
+            if len(off) == 1 < len(pairs)
+            else None
+        )
+    if expected.is_Matrix or not formula.free_symbols:
+        return None
+    if (
+        _plain(formula).as_independent(*_plain(formula).free_symbols, as_Add=False)[1]
+        == _plain(expected).as_independent(*_plain(expected).free_symbols, as_Add=False)[1]
+    ):
+        return "Your formula is right but for a constant factor."
+    if any(power.exp.is_number and abs(power.exp) > 8 for power in formula.atoms(sp.Pow)):
+        return None  # Multiplying out could take too long.
+    terms = _difference(formula, expected).as_coefficients_dict()
+    known = sp.expand(_plain(expected)).as_coefficients_dict()
+    if len(terms) > 2 or not set(known) - set(terms) or not set(terms) <= {*known, 1}:
+        return None
+    places = ["the constant term" if term == 1 else f"the term in `{term}`" for term in terms]
+    return f"Look at {' and '.join(places)}, once multiplied out. The rest is right."
+
+
+def _plain(formula: Any) -> Any:
+    """Return a formula with exact numbers, and symbols that are alike if their names are."""
+    symbols = {symbol: sp.Symbol(symbol.name) for symbol in formula.free_symbols}
+    numbers = {x: sp.Rational(x).limit_denominator(10**6) for x in formula.atoms(sp.Float)}
+    return formula.xreplace(symbols | numbers)
+
+
+def _difference(formula: Any, expected: Any) -> Any:
+    return sp.expand(_plain(formula) - _plain(expected))
+
+
+def _program(formula: Any, names: list[str]) -> Program | None:
+    """Return a formula as a Python function, if it needs only elementary functions."""
+    typed = {name: name + "_" * keyword.iskeyword(name) for name in names}
+    renamed = formula.xreplace({s: sp.Symbol(typed[s.name]) for s in formula.free_symbols})
+    entries = (
+        np.array(renamed.tolist(), dtype=object).squeeze().tolist()
+        if formula.is_Matrix
+        else renamed
+    )
+    code = sp.sstr(entries, full_prec=False).replace("Abs(", "abs(")
+    words = set(re.findall(r"(?<![\w.])[^\W\d]\w*", code))
+    if not (
+        all(name.isidentifier() for name in typed.values()) and words <= {*_SPACE, *typed.values()}
+    ):
+        return None
+    text = f"def formula({', '.join(typed.values())}):\n    return {code}"
+    return Program(ast.parse(text), dict(_SPACE), [text])
