@@ -17,7 +17,6 @@ from coursekit.commands.lectures import numbered, shipped
 REINSTALL = "Install the course again, as its README says."
 EXTENSIONS = {
     "@jupyter-widgets/jupyterlab-manager": "jupyterlab_widgets",
-    "jupyterlab-slideshow": "jupyterlab-slideshow",
 }
 
 

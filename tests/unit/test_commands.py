@@ -12,7 +12,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from coursekit.commands import doctor, lab, main, servers
 from coursekit.commands.lectures import fingerprint, numbered, shipped
-from coursekit.commands.slides import make_slides
 from coursekit.commands.start import refresh
 
 MASTER = numbered(2)
@@ -246,17 +245,6 @@ def test_an_impossible_port_is_refused(tmp_path, capsys):
     assert "no port 99999" in capsys.readouterr().err
 
 
-def test_a_slide_of_printed_numbers_is_headed_by_its_section():
-    shown, skipped = (
-        new_code_cell("print(1)", outputs=[new_output("stream", text="1")], metadata={"tags": tags})
-        for tags in (["slide"], [])
-    )
-    make_slides(nbformat.v4.new_notebook(cells=[new_markdown_cell("## 1. Sums"), shown, skipped]))
-    heading, numbers = shown.outputs
-    assert (heading.data["text/markdown"], numbers.text) == ("###### 1. Sums", "1")
-    assert len(skipped.outputs) == 1
-
-
 def test_no_server_is_found_where_none_runs(tmp_path):
     assert servers.running_in(tmp_path) is None
 
@@ -296,10 +284,10 @@ def test_doctor_names_a_foreign_kernel_and_a_disabled_extension(tmp_path, monkey
         main(["doctor"])
     (tmp_path / "labconfig").mkdir()
     (tmp_path / "labconfig" / "page_config.json").write_text(
-        '{"disabledExtensions": {"jupyterlab-slideshow": true}}'
+        '{"disabledExtensions": {"@jupyter-widgets/jupyterlab-manager": true}}'
     )
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(tmp_path))
-    with pytest.raises(SystemExit, match="labextension enable jupyterlab-slideshow"):
+    with pytest.raises(SystemExit, match="labextension enable @jupyter-widgets/jupyterlab-manager"):
         main(["doctor"])
 
 
