@@ -5,23 +5,21 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import linprog, minimize
-from sklearn.linear_model import LinearRegression
 
 from benchmarks import problems
 from benchmarks.timing import Row, compare
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.pnorm import PNormRegression
+from coursekit.estimators import PNormRegression
 from coursekit.pnorm_fit import fit_p_norm
-from coursekit.pnorm_loss import p_loss, pull, reweighted_step
 
 LARGE = (20_000, 20)  # Smaller than elsewhere, so that the linear programme ends in good time.
 AGREEMENT = 1e-6  # between two sets of predictions, where the noise has a spread of 1
 
 
-def by_linear_programme(X: Matrix, y: Vector, method: str) -> Vector:
+def by_linear_programme(X: Matrix, y: Vector) -> Vector:
     """Solve the dual of the p = 1 problem, which is far smaller than the usual primal form."""
     A = np.column_stack([np.ones(len(y)), X])
-    result = linprog(-y, A_eq=A.T, b_eq=np.zeros(A.shape[1]), bounds=(-1, 1), method=method)
+    result = linprog(-y, A_eq=A.T, b_eq=np.zeros(A.shape[1]), bounds=(-1, 1), method="highs-ipm")
     return -result.eqlin.marginals
 
 
@@ -48,8 +46,7 @@ def by_minimising(X: Matrix, y: Vector, p: float, method: str) -> Vector:
 def peers(X: Matrix, y: Vector, p: float) -> dict[str, Callable[[], Vector]]:
     """Return the ways to make this fit without coursekit."""
     if p == 1:
-        methods = ["highs-ipm", "highs-ds"] if len(y) < LARGE[0] else ["highs-ipm"]
-        return {f"linprog, {m}": partial(by_linear_programme, X, y, m) for m in methods}
+        return {"linprog, highs-ipm": partial(by_linear_programme, X, y)}
     return {f"minimize, {m}": partial(by_minimising, X, y, p, m) for m in ["L-BFGS-B", "BFGS"]}
 
 
@@ -65,35 +62,7 @@ def row(label: str, X: Matrix, y: Vector, p: float) -> Row:
     return compare(f"PNormRegression({p:g}), {label}", lambda: model.fit(X, y), accurate, note=note)
 
 
-def plain_step(X: Matrix, y: Vector, w: Vector, p: float) -> Vector:
-    """Take a reweighted step as one would write it in numpy."""
-    root = np.abs(X @ w - y) ** (p / 2 - 1)
-    return np.linalg.lstsq(root[:, None] * X, root * y)[0]
-
-
-def building_blocks(label: str, X: Matrix, y: Vector) -> Iterator[Row]:
-    """Race the lecture's small functions against bare numpy, which checks nothing."""
-    w, note = np.zeros(X.shape[1]), "one line of numpy, and checks of the input"
-    for name, ours, bare in [
-        ("p_loss", lambda: p_loss(X, y, w, 1.5), lambda: np.mean(np.abs(X @ w - y) ** 1.5)),
-        ("pull", lambda: pull(y, 1.5), lambda: 1.5 * np.sign(y) * np.abs(y) ** 0.5),
-    ]:
-        yield compare(f"{name}, {label}", ours, {"numpy": bare}, note=note)
-    step = {"numpy lstsq": lambda: plain_step(X, y, w, 1.5)}
-    yield compare(f"reweighted_step, {label}", lambda: reweighted_step(X, y, w, 1.5), step)
-
-
 def rows() -> Iterator[Row]:
-    for label, N, d, kind in problems.cases(large=LARGE):
-        X, y = problems.regression(N, d, kind)
-        for p in [1, 1.01, 1.5, 4, 1000] if kind == "plain" else [1, 4]:
-            yield row(label, X, y, p)
-        if kind == "plain":
-            yield from building_blocks(label, X, y)
-    X, y = problems.regression(*problems.WIDE)
-    yield compare(
-        "fit_p_norm(1), 100 × 400",
-        lambda: fit_p_norm(X, y, 1),
-        {"scikit-learn LinearRegression": lambda: LinearRegression().fit(X, y)},
-        note="an exact fit, which is best for every p",
-    )
+    """Yield the rows of this group."""
+    for p in [1, 1.5, 4, 1000]:
+        yield row("{:,} × {}".format(*LARGE), *problems.regression(*LARGE), p)

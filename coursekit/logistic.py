@@ -4,14 +4,11 @@ X is the design matrix, whose first column is ones, and each label is 0 or 1. A 
 The penalty `lam` adds λ Σ w_j² to the mean loss, and leaves the intercept w0 free.
 """
 
-import math
-from numbers import Real
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from coursekit._checks.arrays import Matrix, Vector, as_targets, as_vector
-from coursekit._numerics.gram import weighted_gram
+from coursekit._checks.arrays import Matrix, Vector, as_array, as_targets, as_vector
+from coursekit._checks.settings import as_penalty
 from coursekit.losses import predictions
 
 
@@ -22,7 +19,7 @@ def sigmoid(t: ArrayLike) -> Vector:
     array([0. , 0.5, 1. ])
     """
     with np.errstate(over="ignore"):  # Where e^(−t) overflows, 1/∞ = 0 is the right answer.
-        return 1 / (1 + np.exp(-np.asarray(t, dtype=float)))
+        return 1 / (1 + np.exp(-as_array(t, "t")))
 
 
 def softplus(t: ArrayLike) -> Vector:
@@ -31,16 +28,16 @@ def softplus(t: ArrayLike) -> Vector:
     >>> softplus([-800, 800])
     array([  0., 800.])
     """
-    t = np.asarray(t, dtype=float)
+    t = as_array(t, "t")
     return np.maximum(t, 0) + np.log1p(np.exp(-np.abs(t)))
 
 
 def sample_losses(scores: ArrayLike, y: ArrayLike) -> Vector:
     """Return each sample's loss: −log σ(t) if its label is 1, and −log(1 − σ(t)) if it is 0."""
-    scores, y = as_vector(scores, "scores"), as_vector(y, "y")
-    if len(scores) != len(y):
-        raise ValueError(f"There are {len(scores)} scores but {len(y)} labels: give one of each.")
-    return softplus(-signs(y) * scores)
+    scores, s = as_vector(scores, "scores"), signs(y)
+    if len(scores) != len(s):
+        raise ValueError(f"There are {len(scores)} scores but {len(s)} labels: give one of each.")
+    return softplus(-s * scores)
 
 
 def cross_entropy(scores: ArrayLike, y: ArrayLike) -> float:
@@ -54,9 +51,8 @@ def cross_entropy(scores: ArrayLike, y: ArrayLike) -> float:
 
 def loss(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> float:
     """Return the cross-entropy of the weights w, plus the penalty."""
-    check_penalty(lam)
-    t, slopes = predictions(X, w), np.ravel(w)[1:].astype(float)
-    return cross_entropy(t, as_targets(y, len(t))) + lam * float(slopes @ slopes)
+    t, slopes = predictions(X, w), as_vector(w, "w")[1:]
+    return cross_entropy(t, as_targets(y, len(t))) + float(as_penalty(lam) * slopes @ slopes)
 
 
 def gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Vector:
@@ -65,20 +61,16 @@ def gradient(X: ArrayLike, y: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Vect
     >>> gradient([[1, 0], [1, 2]], [0, 1], [0, 0])
     array([ 0. , -0.5])
     """
-    check_penalty(lam)
-    t = predictions(X, w)
-    g = residuals(t, signs(as_targets(y, len(t)))) @ np.asarray(X, dtype=float) / len(t)
-    if lam:
-        g[1:] += 2 * lam * np.ravel(w)[1:]
-    return g
+    t, s = predictions(X, w), signs(as_targets(y, len(as_array(X, "X"))))
+    r = -s * sigmoid(-s * t)  # σ(t) − y. Subtracting would lose a tiny residual at y = 1.
+    return r @ as_array(X, "X") / len(t) + 2 * as_penalty(lam) * np.append(0, np.ravel(w)[1:])
 
 
 def hessian(X: ArrayLike, w: ArrayLike, lam: float = 0.0) -> Matrix:
     """Return the Hessian of `loss`, X' diag(h(1 − h)) X/N + 2λD. The labels play no part."""
-    check_penalty(lam)
     t = predictions(X, w)
-    H = curvature(np.asarray(X, dtype=float), t)
-    return H + np.diag(2 * lam * (np.arange(len(H)) > 0)) if lam else H
+    A = np.sqrt(sigmoid(t) * sigmoid(-t))[:, None] * as_array(X, "X")
+    return A.T @ A / len(t) + np.diag(2 * as_penalty(lam) * (np.arange(A.shape[1]) > 0))
 
 
 def class_probabilities(scores: Vector | Matrix) -> Matrix:
@@ -89,11 +81,10 @@ def class_probabilities(scores: Vector | Matrix) -> Matrix:
     """
     if scores.ndim == 1:
         return np.column_stack([sigmoid(-scores), sigmoid(scores)])
-    by_class = scores.T.copy()
     # Far from the data every σ(t) may round to 0. Below −40 it is e^t, so a lift keeps the ratios.
-    top = by_class.max(axis=0)
-    shares = sigmoid(np.where(top < -40, by_class - top - 40, by_class))
-    return (shares / shares.sum(axis=0)).T
+    top = scores.max(axis=1, keepdims=True)
+    shares = sigmoid(np.where(top < -40, scores - top - 40, scores))
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def likeliest_class(scores: Vector | Matrix) -> NDArray[np.intp]:
@@ -107,36 +98,18 @@ def confusion_matrix(y: ArrayLike, predicted: ArrayLike) -> NDArray[np.intp]:
     >>> confusion_matrix([0, 0, 1], [0, 1, 1]).tolist()
     [[1, 1], [0, 1]]
     """
-    truth, guess = signs(as_vector(y, "y")), signs(as_vector(predicted, "predicted"))
+    truth, guess = signs(y), signs(predicted, "predicted")
     if len(truth) != len(guess):
         raise ValueError(f"There are {len(truth)} labels but {len(guess)} predictions.")
     return np.bincount(2 * (truth > 0) + (guess > 0), minlength=4).reshape(2, 2)
 
 
-def residuals(scores: Vector, s: Vector) -> Vector:
-    """Return σ(t) − y, from the `signs` s. Subtracting would lose a tiny residual at y = 1."""
-    return -s * sigmoid(-s * scores)
-
-
-def curvature(X: Matrix, scores: Vector) -> Matrix:
-    """Return X' diag(h(1 − h)) X/N, the Hessian of the unpenalised loss."""
-    decay = np.exp(-np.abs(scores) / 2)
-    root = decay / (1 + decay**2)  # √(h(1 − h)), accurate even where h rounds to 1.
-    return weighted_gram(X, root) / len(X)
-
-
-def signs(y: Vector) -> Vector:
+def signs(y: ArrayLike, name: str = "y") -> Vector:
     """Return s = 2y − 1. The margin s·t is positive where the score t is on the right side."""
-    s = 2 * y - 1
-    if (odd := np.abs(s) != 1).any():
+    y = as_vector(y, name)
+    if (odd := (y != 0) & (y != 1)).any():
         raise ValueError(
-            f"Each label must be 0 or 1, but y holds {y[odd][0]:g}. Check the order of the "
+            f"Each label must be 0 or 1, but {name} holds {y[odd][0]:g}. Check the order of the "
             "arguments, or recode the labels with `y == positive_label`."
         )
-    return s
-
-
-def check_penalty(lam: float) -> None:
-    """Refuse a penalty strength that would reward large weights, or is no number."""
-    if not (isinstance(lam, Real) and 0 <= lam < math.inf):
-        raise ValueError(f"lam must be a finite number, 0 or more, not {lam!r}.")
+    return 2 * y - 1

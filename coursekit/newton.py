@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit._checks.arrays import Gradient, Matrix, Objective, Vector, as_vector
-from coursekit.descent import check_count, guarded, guarded_gradient
-from coursekit.quadratics import as_symmetric
+from coursekit._checks.functions import as_symmetric, guarded, guarded_gradient
+from coursekit._checks.settings import as_count
 from coursekit.trace import Recorder, Trace
 
 
@@ -16,18 +16,21 @@ def newtons_method(
     grad: Gradient,
     hess: Callable[[Vector], ArrayLike],
     w0: ArrayLike,
-    tol: float = 1e-8,
+    tol: float | None = None,
     max_steps: int = 100,
 ) -> Trace:
-    """Minimise a convex f by Newton steps, halved where they would go uphill, until ‖∇f‖ ≤ tol.
+    """Minimise a convex f by Newton steps, halved where they would go uphill.
+
+    As in `gradient_descent`, the run has converged when the gradient vanishes to ten digits of w,
+    in any units. With `tol`, it has converged when ‖∇f‖ ≤ tol.
 
     >>> trace = newtons_method(lambda w: w @ w, lambda w: 2 * w, lambda w: [[2]], [4.0])
     >>> trace.status, trace.n_steps
     ('converged', 1)
     """
-    check_count(max_steps, "max_steps")
+    as_count(max_steps, "max_steps", least=0)
     w, f, slope = as_vector(w0, "w0"), guarded(f), guarded_gradient(grad)
-    record = Recorder(tol)
+    record = Recorder(slope, tol)
     with np.errstate(all="ignore"):  # A step that overflows is halved like any other.
         for k in range(max_steps + 1):
             value, g = f(w), slope(w)

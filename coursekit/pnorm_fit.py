@@ -1,4 +1,7 @@
-"""The linear model whose residuals have the least p-norm, for any p from 1 to inf."""
+"""The linear model whose residuals have the least p-norm, for any p from 1 to inf.
+
+The fit works on a design matrix Q with orthonormal columns, whose weights are called v.
+"""
 
 from numbers import Real
 
@@ -6,14 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from coursekit import least_squares
-from coursekit._checks.arrays import Matrix, Vector, as_data, check_intercept
+from coursekit._checks.arrays import EPSILON, Matrix, Vector, as_data
+from coursekit._checks.settings import as_flag
+from coursekit._numerics.bases import principal_axes
 from coursekit._numerics.pnorm_barrier import minimise_from_inside
-from coursekit._numerics.pnorm_basis import orthonormal_basis
-from coursekit._numerics.pnorm_descent import minimise_by_descent
-from coursekit._numerics.pnorm_newton import minimise_in_tiers
+from coursekit._numerics.pnorm_pulls import best_length, free_directions, strong
 from coursekit.least_squares import Solution
+from coursekit.pnorm_loss import LEAST, reweighted_step
 
-SMOOTH_ENOUGH = 1.35  # Below this power, descent seldom finishes and is not worth trying.
+LARGEST_POWER = 1e10  # The fit is within about 1/p of its limit, and |r|^p is rounded at pε.
+MOST_STEPS = 300
 
 
 def fit_p_norm(X: ArrayLike, y: ArrayLike, p: float, fit_intercept: bool = True) -> Vector:
@@ -34,30 +39,52 @@ def solve(X: Matrix, y: Vector, p: float, fit_intercept: bool = True) -> Solutio
         raise ValueError(
             f"p must be a number that is at least 1, not {p!r}. Below 1 the loss is not convex."
         )
-    check_intercept(fit_intercept)
-    N, d = X.shape
-    if p == 2 or d + fit_intercept >= N:
-        solution = least_squares.solve(X, y, fit_intercept)
-        if p == 2 or solution.rank + fit_intercept == N:  # An exact fit is best for every p.
-            return solution
-    Q, T = orthonormal_basis(X, fit_intercept)
-    centre = np.median(y) if fit_intercept else 0.0
-    v, size = np.zeros(Q.shape[1]), np.abs(y - centre).max()
-    if size and Q.size:
-        v = _minimise(Q, (y - centre) / size, float(p)) * size
-    if len(v) < d + fit_intercept:  # Many weights make these predictions. Choose as p = 2 does.
-        return least_squares.solve(X, Q @ v + centre, fit_intercept)
-    with np.errstate(all="ignore"):
-        w = T @ v
-    if not np.isfinite(w).all():
-        raise ValueError("The weights are too large for floating point. Rescale X or y.")
-    w[0] += centre
-    return Solution(w, d, [])
+    N, ones = len(X), int(as_flag(fit_intercept, "fit_intercept"))
+    plain, centre = least_squares.solve(X, y, fit_intercept), np.median(y) * ones
+    size = np.abs(y - centre).max()
+    if p == 2 or size == 0 or plain.rank + ones in (0, N):  # An exact fit is best for every p.
+        return plain
+    T, means, dependent = principal_axes(X, fit_intercept, rescaled=True)
+    Q = np.column_stack([np.full((N, ones), N**-0.5), (X - means) @ T])
+    v = _minimise(Q, (y - centre) / size, min(float(p), LARGEST_POWER)) * size
+    slopes = T @ v[ones:]
+    intercept = centre + v[0] * N**-0.5 - means @ slopes if ones else 0.0
+    return Solution(np.append(intercept, slopes), T.shape[1], dependent)
 
 
 def _minimise(Q: Matrix, y: Vector, p: float) -> Vector:
-    """Minimise ‖Qv − y‖_p for orthonormal columns Q, by the quickest method that suits p."""
-    if p > 2:
-        return minimise_in_tiers(Q, y, p)
-    v = minimise_by_descent(Q, y, p) if p >= SMOOTH_ENOUGH else None
-    return minimise_from_inside(Q, y, p) if v is None else v
+    """Minimise ‖Qv − y‖_p: fit the largest residuals first, and then whatever they leave free.
+
+    At p = 50 a residual half the size of the largest adds less to the loss than rounding does.
+    Yet it alone decides any weight on which the larger residuals do not depend.
+    """
+    if p == 1:  # a linear programme
+        return minimise_from_inside(Q, y, p)
+    # Reweighting sticks at the near-kinks of a small p, unless it starts beside the right ones.
+    v, power = minimise_from_inside(Q, y, p) if p < 1.5 else y @ Q, 2.0
+    r = Q @ v - y  # Updated from here on. Recomputing would add noise that a large p magnifies.
+    while 4 * power < p:  # A large p is reached through smaller ones, each solved roughly.
+        power *= 4
+        v, r = _reweight(Q, v, r, power, tolerance=0.1 / power)
+    v, r = _reweight(Q, v, r, p, tolerance=1e-12)
+    free, rows = free_directions(Q, strong(r, p))
+    return v + free @ _minimise(Q[rows] @ free, -r[rows], p) if rows.any() else v
+
+
+def _reweight(Q: Matrix, v: Vector, r: Vector, p: float, tolerance: float) -> tuple[Vector, Vector]:
+    """Take reweighted steps until they move no strong residual by `tolerance` of the largest."""
+    zeros = np.zeros_like(v)
+    for _ in range(MOST_STEPS):
+        if (largest := np.abs(r).max()) < EPSILON**2:  # The fit is exact.
+            return v, r
+        rows, targets = Q, -r  # Fitting what is left from 0 keeps the digits of a small step.
+        if p > 3 and not (counted := np.abs(r) > LEAST ** (1 / (p - 2)) * largest).all():
+            # Rows that count for nothing give way to a few that merely keep the step in bounds.
+            rows, targets = np.vstack([Q[counted], np.eye(len(v))]), np.append(-r[counted], zeros)
+        step = reweighted_step(rows, targets, zeros, p)
+        move = Q @ step
+        length, reach = best_length(r, move, p), np.abs(move[strong(r, p)]).max()
+        v, r = v + length * step, r + length * move
+        if min(length, 1) * reach < tolerance * largest:
+            return v, r
+    raise RuntimeError(f"The fit with p = {p:g} did not settle. Drop nearly dependent columns.")

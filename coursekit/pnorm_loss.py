@@ -1,7 +1,9 @@
-"""The p-norm loss of a model that is linear in its weights, and the simplest way to lower it.
+"""The p-norm loss of a model that is linear in its weights, and the step that lowers it.
 
 X is the design matrix: one row a sample, with a column of ones if the model has an intercept.
 """
+
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +11,8 @@ from numpy.typing import ArrayLike
 from coursekit._checks.arrays import Vector, as_floats
 from coursekit.least_squares import least_squares
 from coursekit.losses import residuals
+
+LEAST = 1e-14  # A share smaller than this is close to rounding error.
 
 
 def p_loss(X: ArrayLike, y: ArrayLike, w: ArrayLike, p: float) -> float:
@@ -41,12 +45,12 @@ def reweighted_step(X: ArrayLike, y: ArrayLike, w: ArrayLike, p: float) -> Vecto
     _check_power(p)
     r = residuals(X, y, w)
     size = np.abs(r) / (np.abs(r).max() or 1)
-    counts = np.maximum(size, 1e-10) ** (p - 2)  # For p < 2 a zero residual would count infinitely.
+    counts = np.maximum(size, LEAST) ** (p - 2) + LEAST  # never infinite, and never 0
     root = np.sqrt(counts)
     change = least_squares(root[:, None] * X, root * r, fit_intercept=False)[1:]
     return np.ravel(w) - change / max(p - 1, 1)
 
 
 def _check_power(p: float) -> None:
-    if not 1 <= p < np.inf:
-        raise ValueError(f"p must be finite and at least 1, not {p}.")
+    if not (isinstance(p, Real) and 1 <= p < np.inf):
+        raise ValueError(f"p must be finite and at least 1, not {p!r}.")

@@ -15,7 +15,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from coursekit._checks.arrays import EPSILON, Matrix, Vector
-from coursekit._numerics.gram import triangle, weighted_blocks, weighted_gram
+from coursekit._numerics.factors import cholesky, triangle
+from coursekit._numerics.gram import weighted_blocks, weighted_gram
 
 MOST_STEPS = 300
 SIGNS = np.array([[1.0], [-1.0]])
@@ -37,7 +38,8 @@ def minimise_from_inside(Q: Matrix, y: Vector, p: float) -> Vector:
     r = Q @ v - y
     if not r.any():
         return v
-    scale = ordinary_size(r, y)
+    # One wild target inflates every least-squares residual, but not the median of the targets.
+    scale = min(np.abs(r).max(), np.median(np.abs(y[y != 0])))
     y, r = y / scale, r / scale
     parts = np.maximum(SIGNS * r, 0) + np.abs(r).mean() / 2
     at = Point(v / scale, np.zeros(len(y)), parts, np.tile(parts.sum(axis=0) ** (p - 1), (2, 1)))
@@ -47,12 +49,6 @@ def minimise_from_inside(Q: Matrix, y: Vector, p: float) -> Vector:
             return at.v * scale
         at = _advance(Q, y, p, at, mu)
     raise RuntimeError(f"The fit with p = {p:g} did not settle. Look for absurd values in y.")
-
-
-def ordinary_size(r: Vector, y: Vector) -> float:
-    """Return a bound on an ordinary residual, given those of least squares and the targets."""
-    # One wild target inflates every least-squares residual, but not the median of the targets.
-    return min(np.abs(r).max(), np.median(np.abs(y[y != 0])))
 
 
 def _advance(Q: Matrix, y: Vector, p: float, at: Point, mu: float) -> Point:
@@ -97,7 +93,8 @@ class _Linearised:
         self.drift = Q @ at.v - y - (at.parts[0] - at.parts[1])
         # Chasing mere rounding would stall the last steps, in which a and b are smaller still.
         self.drift[np.abs(self.drift) < 32 * EPSILON * (np.abs(y) + total + _reach(Q, at.v))] = 0
-        self.R = _triangle(Q, self.h)
+        R = cholesky(weighted_gram(Q, root := np.sqrt(self.h)), worst=1e10)
+        self.R = triangle(weighted_blocks(Q, root)) if R is None else R
 
     def step(self, products: float | Matrix) -> Point:
         """Return the Newton step towards a z_a and b z_b equal to `products`."""
@@ -114,12 +111,3 @@ class _Linearised:
 def _reach(Q: Matrix, v: Vector) -> float:
     """Return the root mean square of the predictions Qv."""
     return np.linalg.norm(v) / np.sqrt(len(Q))
-
-
-def _triangle(Q: Matrix, h: Vector) -> Matrix:
-    """Return R with R'R = Q' diag(h) Q, by the slower QR if Cholesky would lose a direction."""
-    root = np.sqrt(h)
-    R, failed = lapack.dpotrf(weighted_gram(Q, root))
-    if failed or R.diagonal().min() < 1e-5 * R.diagonal().max():
-        return triangle(weighted_blocks(Q, root))
-    return R

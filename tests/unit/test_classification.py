@@ -3,13 +3,13 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn import linear_model
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
+from benchmarks.logistic import peer as theirs
 from coursekit import LogisticRegression, load_dataset
 from coursekit._checks.dependence import DependentColumnsWarning
 
@@ -57,7 +57,7 @@ def test_a_probability_of_one_half_predicts_the_later_class():
 
 
 def test_three_species_match_one_versus_rest():
-    binary = linear_model.LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
+    binary = theirs(lam=0, N=len(BILLS), tol=1e-12)
     peer = OneVsRestClassifier(binary).fit(BILLS, PENGUINS["species"])
     model = LogisticRegression().fit(BILLS, PENGUINS["species"].astype("category"))
     assert_allclose(model.predict_proba(BILLS), peer.predict_proba(BILLS), atol=1e-9)

@@ -15,12 +15,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import PolynomialFeatures
 
 import coursekit as ck
+from benchmarks.logistic import peer
 from coursekit import logistic
+from coursekit._checks.arrays import as_data
+from coursekit._numerics.separation import is_separable
 from coursekit.exercises import lecture_06 as exercises
 from coursekit.logistic_fit import fit_logistic
 from coursekit.newton import newtons_method
 from coursekit.plots.classes import plane
-from coursekit.separation import is_separable
 
 TUMOURS = ck.load_dataset("breast_cancer")
 Y = 1 - TUMOURS.pop("target").to_numpy()
@@ -197,7 +199,7 @@ def test_separable_classes():
 
 
 def test_scikit_learn_stops_short_and_breaks_a_tie_the_other_way():
-    model = LogisticRegression(C=np.inf).fit(X[:, 1:], Y)
+    model = peer(0, len(Y), "lbfgs").fit(X[:, 1:], Y)
     assert 1e-6 < np.abs(model.coef_ - BEST[1:]).max() < 0.1
     assert LogisticRegression(fit_intercept=False).fit(X[:, 1:], Y).predict([[0, 0]]) == [0]
 
@@ -240,7 +242,7 @@ def test_pencil_answers_worked_independently():
         ),
         (
             exercises.MINIMISER_EXISTS,
-            {k: "no" if is_separable(*v) else "yes" for k, v in data.items()},
+            {k: "no" if is_separable(*as_data(*v)) else "yes" for k, v in data.items()},
         ),
     ]:
         assert exercise.question.judge(answer).status == "correct", exercise.name

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import brentq, linprog
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import PolynomialFeatures
 
+from benchmarks.logistic import peer
 from benchmarks.problems import classification
 from benchmarks.timing import peak_memory
 from coursekit import logistic
@@ -95,6 +95,20 @@ def test_a_wild_value_on_the_right_side_changes_nothing(wild):
     assert_allclose(fit_logistic(np.r_[X, [[wild]]], [*Y, 1]), BEST, rtol=1e-9)
 
 
+@pytest.mark.parametrize("wild", [1e6, 1e15, 1e22])
+def test_a_wild_value_changes_nothing_among_several_features_either(wild):
+    features, y = classification(60, 3)
+    w = fit_logistic(features, y)
+    extra = fit_logistic(np.r_[features, [[wild, 0, 0]]], [*y, w[1] > 0])
+    assert_allclose(extra, w, rtol=1e-9)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_vanishing_gradient_is_not_taken_for_a_minimum(intercept):
+    with pytest.raises(SeparableError, match="linearly separable"):
+        fit_logistic(np.c_[[-1, 0, 0, 1]], [0, 0, 1, 1], fit_intercept=intercept)
+
+
 def test_raw_powers_give_the_same_probabilities_as_standardised_ones():
     tumours = load_dataset("breast_cancer")
     raw, scores = tumours.iloc[:, :2].to_numpy(), []
@@ -113,11 +127,9 @@ def test_a_penalty_shares_the_weight_of_large_repeated_columns():
 @pytest.mark.parametrize("intercept", [True, False])
 def test_the_penalty_is_scikit_learns_once_mapped(shape, intercept):
     features, y = classification(*shape)
-    peer = LogisticRegression(
-        C=1 / (2 * len(y) * 0.03), fit_intercept=intercept, solver="newton-cholesky", tol=1e-13
-    ).fit(features + 1, y)
+    model = peer(0.03, len(y), fit_intercept=intercept, tol=1e-13).fit(features + 1, y)
     w = fit_logistic(features + 1, y, 0.03, intercept)
-    assert_allclose(w, np.append(peer.intercept_, peer.coef_), atol=1e-7)
+    assert_allclose(w, np.append(model.intercept_, model.coef_), atol=1e-7)
 
 
 def test_features_that_say_nothing_leave_the_log_odds():
@@ -138,6 +150,7 @@ def test_memory_stays_below_three_times_the_data(kind):
     ("arguments", "message"),
     [
         ((X, [1] * 6), "one class"),
+        ((X, [1, 2] * 3), "0 or 1"),
         ((X, Y, -0.1), "lam must be"),
         ((X, Y, np.nan), "lam must be"),
         ((X, Y, "0.1"), "lam must be"),

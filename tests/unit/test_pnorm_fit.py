@@ -6,12 +6,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
-from coursekit._numerics.gram import BLOCK, triangle, weighted_blocks, weighted_gram
+import coursekit as ck
+from coursekit._numerics.bases import principal_axes
+from coursekit._numerics.factors import triangle
+from coursekit._numerics.gram import BLOCK, weighted_blocks, weighted_gram
 from coursekit._numerics.pnorm_barrier import minimise_from_inside
-from coursekit._numerics.pnorm_basis import orthonormal_basis
-from coursekit._numerics.pnorm_descent import minimise_by_descent
 from coursekit.least_squares import least_squares
 from coursekit.pnorm_fit import fit_p_norm
+from coursekit.pnorm_loss import reweighted_step
 
 SMOOTH = [1.0001, 1.01, 1.5, 2.01, 9, 50, 1000]
 POWERS = [1, *SMOOTH, 2, np.inf]
@@ -151,6 +153,14 @@ def test_dependent_columns_change_no_prediction_and_share_the_weight(p):
     assert w[1] == pytest.approx(0.1 * w[3]) and w[4] == 0
 
 
+@pytest.mark.parametrize("noise", [0, 1e-13, 1e-8])
+def test_a_minimax_fit_settles_on_data_that_are_almost_exact(noise):
+    X, y = problem("tied", 30)
+    of_the_noise = fit_p_norm(X, y, np.inf)
+    w = fit_p_norm(X, 3 + X @ [2, -5] + noise * y, np.inf)
+    assert_allclose(w, [3, 2, -5] + noise * of_the_noise, rtol=0, atol=1e-13)
+
+
 def test_wide_data_with_a_repeated_row_are_not_fitted_by_least_squares():
     X = np.random.default_rng(0).normal(size=(2, 8))[[0, 0, 0, 1]]
     assert_allclose(design(X) @ fit_p_norm(X, [1, 2, 9, 4], 1), [2, 2, 2, 4], atol=1e-10)
@@ -178,21 +188,31 @@ def test_the_methods_meet_least_squares_from_both_sides(p):
     assert_allclose(fit_p_norm(X, y, p), least_squares(X, y), atol=1e-8)
 
 
-def test_descent_agrees_with_the_interior_point_method_or_declines():
+def test_reweighting_agrees_with_the_interior_point_method():
     X, y = problem("plain", 8 * BLOCK + 5)
-    Q, _ = orthonormal_basis(X, True)
-    assert_allclose(
-        Q @ minimise_by_descent(Q, y, 1.6), Q @ minimise_from_inside(Q, y, 1.6), 0, 1e-9
-    )
-    assert minimise_by_descent(Q, y, 1.001) is None
+    Q = np.linalg.qr(design(X))[0]
+    assert_allclose(design(X) @ fit_p_norm(X, y, 1.6), Q @ minimise_from_inside(Q, y, 1.6), 0, 1e-9)
+
+
+@pytest.mark.parametrize("p", [*SMOOTH, np.inf])
+def test_the_estimator_takes_the_step_that_the_lecture_shows(executed, p):
+    assert reweighted_step in executed(lambda: ck.PNormRegression(p).fit(*problem("plain")))
+
+
+@pytest.mark.parametrize("p", [1.5, 4])
+def test_only_the_reweighted_steps_move_the_fit_from_least_squares(monkeypatch, p):
+    monkeypatch.setattr("coursekit.pnorm_fit.reweighted_step", lambda X, y, w, p: w)
+    X, y = problem("plain")
+    assert_allclose(fit_p_norm(X, y, p), least_squares(X, y))
 
 
 @pytest.mark.parametrize("kind", ["plain", "badly scaled", "polynomial"])
 def test_the_basis_is_orthonormal_and_its_products_hold_across_blocks(kind):
     X, y = problem(kind, 8 * BLOCK + 5)
-    Q, T = orthonormal_basis(X, True)
+    T, means, _ = principal_axes(X, centred=True, rescaled=True)
+    Q = np.column_stack([np.full(len(X), len(X) ** -0.5), (X - means) @ T])
     assert_allclose(Q.T @ Q, np.eye(3), atol=1e-9)
-    assert_allclose(design(X) @ T, Q, atol=1e-11)
+    assert_allclose(X @ T - means @ T, Q[:, 1:], atol=1e-11)
     h = np.abs(y)
     R = triangle(weighted_blocks(Q, h**0.5))
     for product in [weighted_gram(Q, h**0.5), R.T @ R]:

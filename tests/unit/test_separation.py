@@ -1,12 +1,16 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from coursekit._checks.arrays import as_data
+from coursekit._numerics import separation
 from coursekit.datasets import load_dataset
-from coursekit.separation import is_separable
 
 samples = st.lists(st.integers(-3, 3), min_size=1, max_size=6)
+
+
+def is_separable(X, y, fit_intercept=True):
+    return separation.is_separable(*as_data(X, y), fit_intercept)
 
 
 @given(samples, samples, st.sampled_from([1e-9, 0.1, 1e9]), st.sampled_from([0, 1000.1]))
@@ -35,8 +39,3 @@ def test_a_wild_value_does_not_hide_an_overlap():
 def test_without_an_intercept_the_boundary_passes_through_the_origin():
     assert not is_separable([[1], [2]], [0, 1], fit_intercept=False)
     assert is_separable([[-1], [0], [2]], [0, 0, 1], fit_intercept=False)
-
-
-def test_labels_must_be_zero_or_one():
-    with pytest.raises(ValueError, match="0 or 1"):
-        is_separable([[1], [2]], [1, 2])

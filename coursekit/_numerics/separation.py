@@ -1,25 +1,20 @@
 """Whether a hyperplane separates two classes, in which case cross-entropy has no minimiser."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.optimize import linprog
 
-from coursekit._checks.arrays import Matrix, Vector, as_data
-from coursekit.logistic import signs
+from coursekit._checks.arrays import Matrix, Vector
 
 
-def is_separable(X: ArrayLike, y: ArrayLike, fit_intercept: bool = True) -> bool:
+def is_separable(X: Matrix, y: Vector, fit_intercept: bool = True) -> bool:
     """Say whether some boundary has no sample on its wrong side, and not every sample on it.
 
-    X has no column of ones. An overlap as small as the rounding of the data counts as a tie.
+    X has no column of ones, and y holds 0 or 1. An overlap within the data's rounding is a tie.
 
-    >>> is_separable([[1], [2], [2], [3]], [0, 0, 1, 1])
+    >>> is_separable(np.c_[[1.0, 2, 2, 3]], np.array([0, 0, 1, 1]))
     True
-    >>> is_separable([[1], [2.001], [2], [3]], [0, 0, 1, 1])
-    False
     """
-    X, y = as_data(X, y)
-    A, rounding = _signed_rows(X, signs(y), fit_intercept)
+    A, rounding = _signed_rows(X, 2 * y - 1, fit_intercept)
     total, held = A.mean(axis=0), np.zeros(len(A), dtype=bool)
     # Maximise the mean margin while no margin is negative. Few rows decide the answer, so the
     # linear programme holds only those that an earlier attempt put on the wrong side.
