@@ -7,7 +7,6 @@ import numpy as np
 import sympy as sp
 
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
@@ -148,19 +147,16 @@ THREE_POINTS_EVERY_P = Exercise(
 )
 
 
-def _best_for_repeated_x(weights: Matrix) -> bool:
+def _best_for_repeated_x(weights: Matrix) -> bool | str:
     best = np.tile([1, 2.25], (9, 1))
     best[0, 1] = np.clip(weights[0, 1], 2, 2.5)
-    return np.allclose(weights, best, rtol=0, atol=ROUNDED)
-
-
-def _stopped_early() -> Matrix:
-    from scipy.optimize import minimize
-
-    def loss(w: Vector, p: int) -> float:
-        return np.sum(np.abs(w[0] + w[1] * np.array([0, 1, 1]) - [1, 3, 3.5]) ** p)
-
-    return np.array([minimize(loss, [0, 0], args=(p,)).x for p in range(1, 10)])
+    right = np.abs(weights - best).max(axis=1) <= ROUNDED
+    if right[1] and not right[2:].all() and np.allclose(weights, best, rtol=0, atol=0.25):
+        return (
+            "Your fit is right at p = 2, but only close for larger p. A general minimiser stops "
+            "early on this flat loss, as section 10 explains. Reason it out, or use `fit_p_norm`."
+        )
+    return bool(right.all())
 
 
 REPEATED_X = Exercise(
@@ -175,7 +171,6 @@ REPEATED_X = Exercise(
                 ]
                 * 9,
                 "Put the intercept first in each row.": [[2.25, 1]] * 9,
-                "A general minimiser stops early on this flat loss, as section 10 explains. Reason it out, or use `fit_p_norm`.": _stopped_early,
             },
             accept=_best_for_repeated_x,
         ),
@@ -362,6 +357,8 @@ GROWING_WEIGHT = Exercise(
 
 
 def _cars() -> tuple[Matrix, Vector]:
+    from coursekit.datasets import load_dataset
+
     cars = load_dataset("auto")
     names = ["cylinders", "displacement", "horsepower", "weight", "acceleration", "year"]
     table = cars[names].to_numpy(float)

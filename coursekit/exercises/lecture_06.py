@@ -8,7 +8,6 @@ import sympy as sp
 
 from coursekit import logistic
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
@@ -388,6 +387,7 @@ MINIMISER_EXISTS = Exercise(
 
 
 def _is_a_good_pair(columns: Vector) -> bool | str:
+    from coursekit.datasets import load_dataset
     from coursekit.logistic_fit import fit_logistic
 
     if not set(columns) <= set(range(-30, 30)) or len(set(columns % 30)) < 2:
