@@ -1,4 +1,4 @@
-"""Ten times the large size: do time and memory grow as the mathematics says? It needs 4 GB."""
+"""Ten times the rows: do time and memory grow as the mathematics says? It needs 2 GB."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
-from sklearn.tree import DecisionTreeRegressor
 
 import coursekit as ck
 from benchmarks import problems, series, trees
 from benchmarks.timing import Job, Row, compare, seconds
-from coursekit import plots
 from coursekit.losses import mse, mse_gradient
 
 LINEAR, SORTING = "N", "N log N"
@@ -68,22 +66,9 @@ def descents(N: int, d: int) -> Iterator[Row]:
     yield tenfold(f"`stochastic_descent`, one epoch, {size}", stochastic, N)
 
 
-def long_run(steps: int) -> Job:
-    """Return a descent that never ends by itself, and the drawing of its trace."""
-    slope = np.array([1.0, 0.0])
-
-    def run_and_draw() -> None:
-        run = ck.gradient_descent(lambda w: w[0], lambda w: slope, slope, 1.0, max_steps=steps)
-        fig, ax = plots.figure()
-        plots.path(ax, run.path)
-        fig.canvas.draw()
-
-    return run_and_draw
-
-
 def one_series() -> Iterator[Row]:
     """Yield the rows of reading and describing."""
-    N = series.LINES
+    N = series.LINES // 10
     with tempfile.TemporaryDirectory() as folder:
         path, runs = Path(folder, "series.txt"), []
         for lines in (N, 10 * N):
@@ -96,14 +81,11 @@ def one_series() -> Iterator[Row]:
 
 def rows() -> Iterator[Row]:
     """Yield the rows."""
-    linear = [ck.LinearRegression(), ck.Ridge(), ck.Lasso(), ck.RidgeCV(), ck.LassoCV()]
-    yield from fits([*linear, ck.LogisticRegression()], *problems.LARGE)
-    yield from descents(*problems.LARGE)
-    yield from fits([ck.PNormRegression(p) for p in (1, 1.5, 4)], 20_000, 20)
-    for depth in (3, 6):
-        peer = trees.boosters(depth, classify=False)["HistGradientBoosting"]
-        yield beside_a_peer(ck.BoostedRegressor(max_depth=depth), peer, 200_000, LINEAR)
-    yield beside_a_peer(ck.TreeRegressor(), DecisionTreeRegressor(), 20_000, SORTING)
-    yield from fits([ck.BaggedRegressor(4)], 20_000, 20, SORTING)
+    linear = [ck.LinearRegression(), ck.RidgeCV(), ck.LassoCV(), ck.LogisticRegression()]
+    yield from fits(linear, 100_000, 50)
+    yield from descents(20_000, 50)
+    yield from fits([ck.PNormRegression(p) for p in (1, 1.5)], 10_000, 20)
+    peer = trees.boosters(3, classify=False)["HistGradientBoosting"]
+    yield beside_a_peer(ck.BoostedRegressor(), peer, 100_000, LINEAR)
+    yield from fits([ck.TreeRegressor()], 10_000, 20, SORTING)
     yield from one_series()
-    yield tenfold("`gradient_descent` and its figure, 1,000,000 steps", long_run, 100_000)

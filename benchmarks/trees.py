@@ -91,7 +91,7 @@ def boosting() -> Iterator[Row]:
         yield from race("boosting, depth 3", models, size, kind, predict=False)
     models = only(boosters(6, True), "LightGBM", "XGBoost")
     yield from race("boosted classifier, depth 6", models, MEDIUM, predict=False)
-    exact = {"n_estimators": 10, "learning_rate": 0.1, "max_depth": 6, "n_jobs": 2}
+    exact: dict[str, Any] = {"n_estimators": 10, "learning_rate": 0.1, "max_depth": 6, "n_jobs": 2}
     models = {
         "ours": ck.BoostedRegressor(**exact, max_bins=None),
         "XGBoost exact": xgboost.XGBRegressor(**exact, tree_method="exact"),
@@ -102,10 +102,10 @@ def boosting() -> Iterator[Row]:
 def deep_trees() -> Iterator[Row]:
     models = {"ours": ck.TreeRegressor(), "scikit-learn": tree.DecisionTreeRegressor()}
     yield from race("TreeRegressor, full depth", models, MEDIUM, predict=False)
-    settings = {"n_estimators": 10, "max_features": None, "random_state": 0, "n_jobs": 2}
+    settings: dict[str, Any] = {"max_features": None, "random_state": 0, "n_jobs": 2}
     models = {
-        "ours": ck.BaggedClassifier(**settings),
-        "scikit-learn": ensemble.RandomForestClassifier(**settings),
+        "ours": ck.BaggedClassifier(10, **settings),
+        "scikit-learn": ensemble.RandomForestClassifier(10, **settings),
     }
     yield from race("BaggedClassifier, 10 trees", models, MEDIUM)
 

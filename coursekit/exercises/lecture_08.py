@@ -8,7 +8,6 @@ import sympy as sp
 from numpy.typing import NDArray
 
 from coursekit._checks.arrays import Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
 
 s = sp.Symbol("s", real=True)
@@ -414,14 +413,14 @@ HISTOGRAM_GAINS = Exercise(
 
 
 def _within_budget(settings: Vector) -> bool | str:
-    from coursekit.trees.estimators import BoostedRegressor  # Here, as numba is slow to import.
-
     K, depth, eta = settings
     whole = round(K) == K and depth == round(depth)
     if not (whole and 1 <= depth <= 9 and K >= 1 and 0 < eta <= 1):
         return "Give a whole number of trees, a whole depth from 1 to 9, and then 0 < η ≤ 1."
     if K * 2**depth > 512:
         return f"That needs room for {K * 2**depth:.0f} leaves, and the device has 512."
+    from coursekit import BoostedRegressor, load_dataset  # Here, as no other exercise needs them.
+
     bikes = load_dataset("bikeshare")
     X = bikes[["hr", "workingday", "temp", "hum", "windspeed", "day"]]
     hires, held = bikes["bikers"], bikes["day"] % 5 == 0

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 
 from coursekit._checks.arrays import Matrix, Vector, as_labels, as_vector
 from coursekit._checks.estimator import (
+    Model,
     all_or_nothing,
     classification_data,
     new_features,
@@ -33,11 +34,9 @@ Validation = tuple[ArrayLike, ArrayLike] | None
 LEAST_TREE_BYTES = 250  # Even a single leaf has two arrays, each with a header.
 
 
-# Each family has a `_fit` that takes Y, a row of targets or a row for each class. `dataclass`
-# writes the `__init__` that scikit-learn expects, which only stores the settings.
+class _Trees(Model):
+    """Each family adds its settings, and a `_fit` on Y: a row of targets, or a row a class."""
 
-
-class _Trees(BaseEstimator):
     def _scores(self, X: Matrix) -> Matrix:
         """Return the mean of the trees. A booster adds them instead."""
         return self.trees_.total(X, n_jobs=getattr(self, "n_jobs", 1)) / len(self.trees_)
@@ -86,10 +85,10 @@ class _Classifier(ClassifierMixin, _Trees):
         return self.classes_[scores.argmax(axis=1)]
 
 
-@dataclass(eq=False, repr=False)
-class _Lone(_Trees):
-    max_depth: int | None = None
-    min_child_weight: float = 1.0
+class _Lone:
+    def __init__(self, max_depth: int | None = None, min_child_weight: float = 1.0) -> None:
+        self.max_depth = max_depth
+        self.min_child_weight = min_child_weight
 
     def _fit(self, X: Matrix, Y: Matrix) -> Self:
         self.tree_ = lone_tree(X, Y, _rules(self))
@@ -98,7 +97,7 @@ class _Lone(_Trees):
         return self
 
 
-class TreeRegressor(_Regressor, _Lone):
+class TreeRegressor(_Lone, _Regressor):
     """A regression tree, `tree_`. A node is split until its targets agree or it is at `max_depth`.
 
     No leaf has fewer than `min_child_weight` samples.
@@ -108,7 +107,7 @@ class TreeRegressor(_Regressor, _Lone):
     """
 
 
-class TreeClassifier(_Classifier, _Lone):
+class TreeClassifier(_Lone, _Classifier):
     """A classification tree, split by Gini impurity. The settings are those of `TreeRegressor`.
 
     >>> corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -117,14 +116,22 @@ class TreeClassifier(_Classifier, _Lone):
     """
 
 
-@dataclass(eq=False, repr=False)
-class _Bagged(_Trees):
-    n_estimators: int = 100
-    max_depth: int | None = None
-    min_child_weight: float = 1.0
-    max_features: int | None = None
-    random_state: Any = None
-    n_jobs: int | None = None
+class _Bagged:
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_depth: int | None = None,
+        min_child_weight: float = 1.0,
+        max_features: int | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.min_child_weight = min_child_weight
+        self.max_features = max_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _bag(self, X: Matrix, Y: Matrix) -> tuple[Matrix, NDArray[np.bool_]]:
         """Grow the trees. Return the out-of-bag scores, and which rows have one."""
@@ -137,7 +144,7 @@ class _Bagged(_Trees):
         return scores, ~np.isnan(scores[:, 0])
 
 
-class BaggedRegressor(_Regressor, _Bagged):
+class BaggedRegressor(_Bagged, _Regressor):
     """The mean of `n_estimators` regression trees, which are in `trees_`.
 
     With `max_features`, each split tries only that many features, drawn at random: a random forest.
@@ -152,7 +159,7 @@ class BaggedRegressor(_Regressor, _Bagged):
         return self
 
 
-class BaggedClassifier(_Classifier, _Bagged):
+class BaggedClassifier(_Bagged, _Classifier):
     """The mean of the class shares of `n_estimators` trees. If their leaves are pure, it is a vote.
 
     The settings are those of `BaggedRegressor`. `oob_proba_` holds the out-of-bag probabilities,
@@ -165,21 +172,36 @@ class BaggedClassifier(_Classifier, _Bagged):
         return self
 
 
-@dataclass(eq=False, repr=False)
-class _Booster(_Trees):
-    n_estimators: int = 100
-    learning_rate: float = 0.1
-    max_depth: int | None = 3
-    lam: float = 1.0
-    gamma: float = 0.0
-    min_child_weight: float = 1.0
-    max_bins: int | None = 256
-    subsample: float = 1.0
-    colsample: float = 1.0
-    patience: int | None = None
-    loss: Loss | None = None
-    random_state: Any = None
-    n_jobs: int | None = None
+class _Booster:
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        max_depth: int | None = 3,
+        lam: float = 1.0,
+        gamma: float = 0.0,
+        min_child_weight: float = 1.0,
+        max_bins: int | None = 256,
+        subsample: float = 1.0,
+        colsample: float = 1.0,
+        patience: int | None = None,
+        loss: Loss | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.lam = lam
+        self.gamma = gamma
+        self.min_child_weight = min_child_weight
+        self.max_bins = max_bins
+        self.subsample = subsample
+        self.colsample = colsample
+        self.patience = patience
+        self.loss = loss
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _fit(self, X: Matrix, Y: Matrix, usual: Loss, held: tuple[Matrix, Matrix] | None) -> Self:
         """Boost one sum of trees for each row of targets in Y, in step with each other."""
@@ -250,7 +272,7 @@ class _Booster(_Trees):
         return map(np.hstack, zip(*totals))
 
 
-class BoostedRegressor(_Regressor, _Booster):
+class BoostedRegressor(_Booster, _Regressor):
     """A constant plus a sum of trees, each a Newton step on Σ ℓ + Σ (γT + ½λ Σ w²).
 
     n_estimators, learning_rate: the number of trees K, and the shrinkage η of each.
@@ -282,7 +304,7 @@ class BoostedRegressor(_Regressor, _Booster):
         return self._fit(X, _squarable(y)[None], SQUARED, held)
 
 
-class BoostedClassifier(_Classifier, _Booster):
+class BoostedClassifier(_Booster, _Classifier):
     """Boosting on the cross-entropy. The settings are those of `BoostedRegressor`.
 
     The trees add up to a raw score, whose sigmoid is the probability of the second class. With
@@ -380,11 +402,11 @@ def _tree_count(model: Any) -> int:
 
 
 def _team(model: Any, work: float) -> Team:
-    if not (model.n_jobs is None or (isinstance(model.n_jobs, int | np.integer) and model.n_jobs)):
+    if model.n_jobs == 0 or not isinstance(model.n_jobs, Integral | None):
         raise ValueError(
             f"n_jobs must be a number of threads, or -1 for all, not {model.n_jobs!r}."
         )
-    return Team(model.n_jobs, work)
+    return Team(None if model.n_jobs is None else int(model.n_jobs), work)
 
 
 def _generator(model: Any) -> np.random.Generator:

@@ -44,7 +44,7 @@ class Grower:
         self.n_rows, self.n_features = (max(round(s * n), 1) for s, n in zip(shares, X.shape))
         self.rules, self.rng, self.derivatives = rules, rng, Derivatives(len(X))
         self.histograms = Histograms(X, max_bins, rules, team, self.n_rows) if max_bins else None
-        self.sorted = () if max_bins else sort_features(X)
+        self.sorted: tuple = () if max_bins else sort_features(X)
         self.walks = not max_bins or self.n_rows < len(X)  # Otherwise each row's leaf is known.
         self.X = frozen(X) if self.walks else X
 
