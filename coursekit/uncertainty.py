@@ -28,7 +28,7 @@ def standard_errors(X: Matrix, curvatures: Vector, fit_intercept: bool = True) -
     centre = np.average(X, axis=0, weights=curvatures) * fit_intercept
     R = triangle([np.sqrt(curvatures)[:, None] * (X - centre)])  # QR gives the slopes' H = R'R.
     root = np.linalg.inv(R)  # So their covariance is H⁻¹ = root root'.
-    slopes = column_lengths(root.T)
+    slopes = column_lengths(np.asarray(root.T, float))
     intercept = np.sqrt(1 / curvatures.sum() + np.sum((centre @ root) ** 2))
     return np.append(intercept, slopes) if fit_intercept else slopes
 

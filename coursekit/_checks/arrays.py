@@ -116,7 +116,7 @@ def as_entries(values: Any, name: str) -> NDArray[Any]:
     try:
         array = np.asarray(values)
     except ValueError:
-        sizes = [len(row) if np.iterable(row) else 1 for row in values]
+        sizes = [len(list(row)) if np.iterable(row) else 1 for row in values]
         k = next((k for k, size in enumerate(sizes) if size != sizes[0]), None)
         cause = f", but row {k} has length {sizes[k]} and row 0 has {sizes[0]}" if k else ""
         raise ValueError(f"{name} must hold numbers only, in rows of one length{cause}.") from None

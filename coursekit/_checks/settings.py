@@ -12,7 +12,8 @@ from coursekit._checks.arrays import Vector, as_floats
 
 def as_count(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
     """Return a whole number from `least` to `most`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= value <= most:
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not (whole and least <= value <= most):
         span = f", {least} or more" if most == math.inf else f" from {least} to {most}"
         raise ValueError(f"{name} must be a whole number{span}, not {value!r}.")
     return int(value)

@@ -110,7 +110,7 @@ def test_pipelines_and_inspection_tools_take_a_table_with_gaps_and_text(model):
     if is_classifier(model):
         p = pipeline.predict_proba(X)[:, 1]
         assert_allclose(get_scorer("roc_auc")(pipeline, X, y), roc_auc_score(y, p))
-        shares, _ = calibration_curve(y, p, pos_label="weighty", n_bins=2)
+        shares, _ = calibration_curve(y, p, pos_label="weighty", n_bins=2, strategy="uniform")
         assert shares[0] < 0.2 and shares[1] > 0.8
         assert CalibratedClassifierCV(pipeline, cv=2).fit(X, y).score(X, y) > 0.8
         eager = FixedThresholdClassifier(pipeline, threshold=0.3, response_method="predict_proba")
