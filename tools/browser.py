@@ -164,12 +164,16 @@ _COUNTER = """cell => {
 _STOPWATCH = """cell => {
   const source = () => cell.querySelector(".jupyter-widgets img")?.src, before = source();
   window.stopwatch = new Promise((resolve, reject) => {
-    let pressed;
+    let pressed, changes = 0;
     addEventListener("keydown", key => pressed = key.timeStamp, {capture: true, once: true});
-    const watcher = new MutationObserver(async () => {
-      if (!source() || source() === before) return;
+    const watcher = new MutationObserver(async records => {
+      if (!pressed || !source() || source() === before) return;
+      const image = cell.querySelector(".jupyter-widgets img");
+      changes += records.filter(record => record.type == "attributes").length;
+      try { await image.decode(); } catch { return; }  // A later picture has taken its place.
+      // A sharp picture that comes first belongs to the press before.
+      if (changes == 1 && image.naturalWidth > 1.5 * parseFloat(image.style.width)) return;
       watcher.disconnect();
-      await cell.querySelector(".jupyter-widgets img").decode().catch(reject);
       resolve(performance.now() - pressed);
     });
     watcher.observe(cell, {subtree: true, childList: true, attributeFilter: ["src"]});

@@ -148,7 +148,7 @@ def test_controls_and_titles_are_in_the_accessibility_tree(page, address, folder
     assert "E 1 = 4.000 <up>" in accessible(page, "StaticText")
 
     nudge(cell)
-    cell.get_by_role("button", name="down").press("Enter")
+    cell.get_by_role("button", name="down", exact=True).press("Enter")
     expect(cell.get_by_role("status")).to_have_text("E 1 = 6.000 <down>")
     assert accessible(page, "slider")["learning rate"]["value"] == pytest.approx(0.6)
     # Chromium's debugging protocol leaves the text of a value out of the tree that it reports.

@@ -54,8 +54,8 @@ def test_other_widgets_their_state_and_the_users_hook_are_kept(kind, tmp_path):
         return await ensure_async(manager.get("old.ipynb"))
 
     with NotebookNotary(data_dir=str(tmp_path)) as notary:
-        options = {"notary": notary, "pre_save_hook": lambda path, **_: hooked.append(path)}
-        manager = kind(root_dir=str(tmp_path), **options)
+        manager = kind(root_dir=str(tmp_path), notary=notary)
+        manager.pre_save_hook = lambda path, **_: hooked.append(path)
         keep_stills(manager)
         opened = asyncio.run(save_and_open(manager))["content"]
     for result in (opened, nbformat.read(tmp_path / "new.ipynb", 4)):
