@@ -10,6 +10,7 @@ SHAPES = {
     "breast_cancer": (569, 31),
     "coal": (191, 1),
     "concrete": (1030, 9),
+    "credit": (4454, 14),
     "diabetes": (442, 11),
     "longley": (16, 7),
     "penguins": (344, 8),
