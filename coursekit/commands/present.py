@@ -5,7 +5,6 @@ import warnings
 from functools import partial
 from pathlib import Path
 
-import nbformat
 from jupyter_server.base.handlers import AuthenticatedFileHandler, FileFindHandler, JupyterHandler
 from jupyter_server.serverapp import ServerApp
 from nbclient.exceptions import DeadKernelError
@@ -47,7 +46,7 @@ def _read(path: Path) -> NotebookNode:
         raise Refusal(f"{path} is not a notebook that Jupyter can read. Give an .ipynb file.")
     if not make_slides(notebook):
         raise Refusal(f"{path.name} has nothing to show. Add some cells, and save it.")
-    return nbformat.convert(notebook, 4)
+    return notebook
 
 
 async def _prepare(notebook: NotebookNode, name: str, folder: Path, server: ServerApp) -> None:
@@ -95,6 +94,7 @@ async def _run(notebook: NotebookNode, name: str, kernel: object) -> None:
             interrupt_on_timeout=True,
             timeout_func=lambda cell: ANSWER_SECONDS if _is_answer(cell) else 300,
         )
+        runner.store_widget_state = True  # Without it, nbclient fails on `interact`.
         await runner.async_execute()
     if runner.kc:
         runner.kc.stop_channels()

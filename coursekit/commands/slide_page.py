@@ -9,7 +9,8 @@ from nbconvert.filters import Highlight2HTML, strip_ansi
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
 
-from coursekit.commands.slides import WIDGET, Slide
+from coursekit._server.stills import WIDGET
+from coursekit.commands.slides import Slide
 
 DECK = Path(__file__).with_name("deck")
 

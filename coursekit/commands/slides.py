@@ -7,12 +7,12 @@ from string import ascii_uppercase
 
 from nbformat import NotebookNode
 
+from coursekit._server.stills import WIDGET
 from coursekit.commands import Refusal
 from coursekit.commands.blocks import blocks, find
 from coursekit.commands.lectures import as_issued
 
 VERSION = 1  # of the marks in a cell's metadata
-WIDGET = "application/vnd.jupyter.widget-view+json"
 ROOM = 14  # lines on a slide that nobody has laid out
 
 _STANDARD = dict(slide="slide", subslide="slide", fragment="step", skip="skip", notes="skip")
@@ -67,24 +67,18 @@ class Slide:
 def make_slides(notebook: NotebookNode) -> list[Slide]:
     """Return the slides that a notebook's marks, or failing them its contents, call for."""
     slides: list[Slide] = []
-    section, fresh = "", True
+    section, fresh = "", True  # While `fresh`, the section has no slide yet.
     for item in _by_the_rules(_items(notebook)):
-        heading = _HEADING.fullmatch(item.text)
-        level = len(heading[1]) if heading else 0
-        if item.kind == "skip":
-            continue
-        if heading and level == 1:
-            section, fresh = heading[2], item.kind != "flow"
-            slides.append(Slide(section, style="cover"))
-        elif heading and (level == 2 or item.kind in ("slide", "flow")):
-            section, fresh = heading[2], True
+        heading = _HEADING.fullmatch(item.text) if item.kind in ("slide", "flow") else None
+        if heading:
+            section, fresh = heading[2], heading[1] == "##" and is_lecture(notebook)
+            if not fresh:
+                slides.append(Slide(section, style="cover" if heading[1] == "#" else "plain"))
         elif item.kind == "hands":
             slides.append(_show_of_hands(section, item))
             fresh = False
-        else:
-            on_cover = slides and slides[-1].style == "cover" and item.kind in ("join", "step")
-            full = item.kind == "flow" and slides and _is_full(slides[-1], item)
-            if (fresh and not on_cover) or full or item.kind == "slide":
+        elif item.kind != "skip":
+            if fresh or item.kind == "slide" or item.kind == "flow" and _is_full(slides[-1], item):
                 slides.append(Slide(section, item.title))
             slides[-1].items.append(item)
             fresh = False
@@ -112,6 +106,8 @@ def _show_of_hands(section: str, item: Item) -> Slide:
 
 
 def _is_full(slide: Slide, item: Item) -> bool:
+    if slide.style == "cover":
+        return not item.text or sum(map(_height, [*slide.items, item])) > ROOM / 2
     return sum(map(_height, [*slide.items, item])) > ROOM and bool(slide.items)
 
 

@@ -186,6 +186,8 @@ def test_any_notebook_is_shown_with_the_files_beside_it_and_left_unchanged(page,
         new_code_cell("import pandas as pd\npd.DataFrame({'mass': [1.5]})"),
         new_markdown_cell("## Wide\n$$" + "x + " * 60 + "1$$"),
         new_markdown_cell("## Wrong\n$\\nosuch$"),
+        new_markdown_cell("## Widgets"),
+        new_code_cell("import ipywidgets\nipywidgets.interact(lambda k: f'{k * k} cm', k=(2, 8));"),
     ]
     nbformat.write(new_notebook(cells=cells), folder / "talk.ipynb")
     before = {path: path.read_bytes() for path in folder.iterdir()}
@@ -195,6 +197,8 @@ def test_any_notebook_is_shown_with_the_files_beside_it_and_left_unchanged(page,
         expect(page.get_by_text("forty-two <b>")).to_be_visible()
         press(page, "PageDown")
         expect(page.get_by_role("cell", name="1.5")).to_be_visible()
+        press(page, "End", "s", "ArrowRight")
+        expect(page.get_by_text("36 cm")).to_be_visible()
         assert list(faults(page))[:3] == [
             "slide 1 at 1280 × 720: a cell raised an error",
             "slide 3 at 1280 × 720: it does not fit; its type shrinks to 60%",

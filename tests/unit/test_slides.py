@@ -192,6 +192,14 @@ def test_standard_slide_types_are_obeyed():
     assert [item.text for item in second.items] == ["5", "6"]
 
 
+def test_a_typed_heading_starts_a_slide_even_after_a_cover_or_with_nothing_under_it():
+    texts = ["# Talk\nBy me", "## Start\nText", "## Thanks"]
+    cells = [new_markdown_cell(t, metadata={"slideshow": {"slide_type": "slide"}}) for t in texts]
+    expected = [("Talk", ["By me"]), ("Start", ["Text"]), ("Thanks", [])]
+    assert outline(new_notebook(cells=cells)) == expected
+    assert outline(new_notebook(cells=list(map(new_markdown_cell, texts)))) == expected
+
+
 def test_a_notebook_with_no_marks_is_shown_whole_a_screenful_at_a_time():
     paragraphs = [f"Paragraph {k}." for k in range(20)]
     cells = [new_markdown_cell("## Long\n" + "\n\n".join(paragraphs)), new_code_cell("x = 1")]

@@ -19,6 +19,6 @@ def drafted(lecture: Path) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             if cell.id not in outputs:
-                raise ValueError(f"The code of {lecture.name} has changed. Build it first.")
+                raise SystemExit(f"The code of {lecture.name} has changed. Build it first.")
             cell.outputs = outputs[cell.id]
     return notebook

@@ -58,7 +58,7 @@ def faults(guide: str, slides: list[Slide]) -> Iterator[str]:
     )
     # A row whose first column is empty carries on with the figure above it.
     figures = [row for row in _rows(positions) if row.split("|")[1].strip()]
-    questions = re.findall(r"(?m)^(?:\d+\.|-) .*(?:\n +\S.*)*", hands) or _rows(hands)
+    questions = re.split(r"(?m)^\**\d+\. ", hands)[1:] or _rows(hands)
     yield from _lacking(_rows(plan), slides, "row of the plan", "slide", lambda _: True)
     yield from _lacking(figures, slides, "slider position", "slide with a live figure", _is_live)
     yield from _lacking(

@@ -113,7 +113,8 @@ addEventListener("click", ({target, detail}) => {
   target.closest(".widget-slider")?.querySelector(SLIDER)?.focus();
 });
 
-// A link to another notebook would leave the slides, so it opens beside them.
+// A stray click must not leave the slides.
+document.querySelectorAll("#deck a[href*='.ipynb']").forEach(link => link.removeAttribute("href"));
 document.querySelectorAll("#deck a:not([href^='#'])").forEach(link => link.target = "_blank");
 
 function follow() {
