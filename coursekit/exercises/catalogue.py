@@ -107,6 +107,6 @@ def _course(scores: dict[str, store.Score]) -> Prose:
 
 
 def _subject(number: int) -> str:
-    """Return a lecture's subject, from a docstring such as "Exercises for lecture 5, regression"."""
+    """Return the subject from a docstring such as "Exercises for lecture 5, regression"."""
     found = re.search(r"lecture \d+, ([^.\n]+)", ast.get_docstring(_tree(_module(number))) or "")
     return found[1][0].upper() + found[1][1:] if found else "Project" if number else "Start here"

@@ -1,4 +1,4 @@
-"""The checker's dealings with a notebook's cells. This loads with the package, so it stays light."""
+"""The checker's dealings with a notebook's cells. It loads with the package, so keep it light."""
 
 import re
 import sys
@@ -51,7 +51,7 @@ def at_once(text: str) -> Prose:
 
 
 def verdict_on(error: BaseException) -> Any:
-    """Return the verdict on an answer that raised before it reached `check`, if we know the slip."""
+    """Return the verdict on an answer that raised before reaching `check`, if the slip is known."""
     from coursekit.exercises.feedback import named
 
     for sign, meaning in _SLIPS.items():

@@ -26,10 +26,11 @@ def close(actual: np.ndarray, expected: np.ndarray, rtol: float) -> bool:
     """Return whether two arrays agree, allowing for rounding next to their largest entry."""
     if actual.shape != expected.shape:
         return False
-    scale = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1.0
-    return np.allclose(
-        actual, expected, rtol=rtol, atol=min(rtol, 1e-6) * 1e-3 * scale, equal_nan=True
-    )
+    sizes, finite = np.abs(expected), np.isfinite(expected)
+    atol = min(rtol, 1e-6) * 1e-3 * (sizes[finite].max(initial=0) or 1.0)
+    if finite.all():  # Far quicker than `allclose`, and a search asks thousands of times.
+        return bool((np.abs(actual - expected) <= atol + rtol * sizes).all())
+    return np.allclose(actual, expected, rtol=rtol, atol=atol, equal_nan=True)
 
 
 def shaped_like(actual: np.ndarray, expected: np.ndarray) -> np.ndarray:

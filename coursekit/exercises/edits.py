@@ -262,7 +262,7 @@ def _wrapped(node: Any, scope: Scope, whole: bool) -> Found:
             yield _later(f"A {sign} {name}", A=node), "a term that is missing from {}", 4 + extra
         if isinstance(node, ast.Name):
             yield _later(f"A[{name}]", A=node), "which entries of {} you need", 4
-            yield _later(f"A[~{name}]", A=node), "which entries of {} you need", 5
+            yield _later(f"A[np.logical_not({name})]", A=node), "which entries of {} you need", 5
 
 
 def _of_constant(value: Any, scope: Scope) -> Found:
@@ -298,7 +298,11 @@ def _of_call(node: Any) -> Found:
     for slip, family in FAMILIES:
         for other in family if name in [member.split(".")[-1] for member in family] else ():
             if other.split(".")[-1] != name:
-                yield ast.Call(filled(parsed(other), {}), operands, node.keywords), slip, 1
+                yield (
+                    ast.Call(filled(parsed(other), {}), operands, node.keywords),
+                    slip,
+                    int("function" in slip),
+                )
     for operand in operands[:2]:
         yield operand, f"whether `{name}` belongs in {{}}", 2
     for k in range(len(node.args) - 1):
@@ -365,7 +369,11 @@ def _of_statement(node: Any) -> Found:
     elif isinstance(node, ast.Break):
         yield ast.Continue(), "this `break`, which ends the whole loop", 1
     elif isinstance(node, ast.Expr):
-        yield ast.Return(node.value), "{}, whose result is not returned", 1
+        yield (
+            ast.Return(node.value),
+            "{}, whose result is not returned. Did you forget `return`?",
+            1,
+        )
         for name in {n.id for n in ast.walk(node) if isinstance(n, ast.Name)} - _MODULES:
             kept = ast.Assign([ast.Name(name, ast.Store())], node.value)
             yield kept, "{}, whose result is thrown away", 1

@@ -77,6 +77,7 @@ def _as_html(text: str) -> str:
     return _MARKUP.sub(tagged, html.escape(text, quote=False)).replace("\n", "<br>")
 
 
+REMARK = "One remark:"  # Opens advice on an answer that is right.
 CORRECT = Result("correct")
 NOT_ATTEMPTED = Result("not attempted", "Replace each `...` and run the cell again.")
 

@@ -14,12 +14,14 @@ import numpy as np
 from coursekit.exercises.diagnoses import close, shaped_like, shown, wrong_factor, wrong_shape
 from coursekit.exercises.errors import OVERFLOW, meaning
 from coursekit.exercises.evaluation import Arguments, of_function
-from coursekit.exercises.feedback import CORRECT, NOT_ATTEMPTED, Result, named, wrong
+from coursekit.exercises.feedback import CORRECT, NOT_ATTEMPTED, REMARK, Result, named, wrong
 from coursekit.exercises.pointing import point
 from coursekit.exercises.question import Question
 from coursekit.exercises.records import Record, pack_argument, unpack
 from coursekit.exercises.reference import pasteable
 from coursekit.exercises.search import Clock, result_of
+
+DRAWS = 3  # In one draw, some quantity is often positive throughout, or never the largest.
 
 # For `forbid`: other libraries' optimisers and finished models.
 SOLVERS: tuple[str, ...] = (
@@ -37,8 +39,8 @@ SOLVERS += ("numpy.polyfit", "numpy.polynomial.fit", "scipy.stats.fit", "scipy.s
 class Function(Question):
     """A function that returns a number or an array.
 
-    `inputs` takes a random generator and yields tuples of arguments. Yield a small one first, as
-    feedback quotes the first that fails, and vary the shapes. N is the length of the first array.
+    `inputs` takes a random generator and yields tuples of arguments, and is drawn from three
+    times. Yield a small one first, and vary the shapes. N is the length of the first array.
     `mistakes` maps a diagnosis to a function that makes the mistake. Where several results are
     right, `accept(result, *arguments)` decides. Feedback calls the result by `noun`.
 
@@ -61,12 +63,17 @@ class Function(Question):
     @cached_property
     def trials(self) -> list[Arguments]:
         """The arguments that every answer is tried on."""
-        return list(self.inputs(np.random.default_rng(self.seed)))
+        return self._drawn(np.random.default_rng(self.seed), DRAWS)
 
     @cached_property
     def fresh(self) -> list[Arguments]:
         """Further arguments, which decide no verdict but put a repair to the test."""
-        return [t for k in (1, 2) for t in self.inputs(np.random.default_rng([self.seed, k]))]
+        return self._drawn(np.random.default_rng([self.seed, 1]), 2)
+
+    def _drawn(self, rng: np.random.Generator, draws: int) -> list[Arguments]:
+        """Return the inputs of several draws, with those that are not random only once."""
+        trials = [tuple(trial) for _ in range(draws) for trial in self.inputs(rng)]
+        return list({_identity(trial): trial for trial in trials}.values())
 
     @cached_property
     def expected(self) -> list[np.ndarray]:
@@ -90,9 +97,14 @@ class Function(Question):
             return named("Pass the function itself, with no brackets after its name.")
         outcomes = record["trials"]
         if "numbers" not in outcomes[-1]:
-            return (
-                NOT_ATTEMPTED if record["stub"] else self._failure(outcomes[-1], len(outcomes) - 1)
-            )
+            if record["stub"]:
+                return NOT_ATTEMPTED
+            # A known mistake may give wrong numbers in most trials, and an error in a late one.
+            pairs = zip(outcomes[:-1], self.expected)
+            early = [shaped_like(unpack(trial["numbers"]), want) for trial, want in pairs]
+            if len(self.failed(early)) > 2 and (cause := self.cause(early)):
+                return named(cause)
+            return self._failure(outcomes[-1], len(outcomes) - 1)
         actual = self.results(record)
         if failed := self.failed(actual):
             return NOT_ATTEMPTED if record["stub"] else self._diagnosis(actual, failed, outcomes)
@@ -144,13 +156,14 @@ class Function(Question):
             )
             if name in self.keep:
                 return named(f"Your values are right, but your {text}")
-            return Result("correct", f"One remark: your {text}")
+            return Result("correct", f"{REMARK} your {text}")
         for got, want in zip((unpack(o["numbers"]) for o in outcomes), self.expected):
             if got.ndim > want.ndim:
+                cure = "ravel" if want.ndim else "item"
                 return Result(
                     "correct",
-                    f"One remark: your {self.noun} has shape {got.shape}, not {want.shape}. An extra "
-                    f"axis broadcasts when you least expect it: use `.{'ravel' if want.ndim else 'item'}()`.",
+                    f"{REMARK} your {self.noun} has shape {got.shape}, not {want.shape}. An "
+                    f"extra axis broadcasts when you least expect it: use `.{cure}()`.",
                 )
         return CORRECT
 
@@ -197,7 +210,7 @@ class Function(Question):
             warning = str(outcomes[k]["warning"])
             example += f"\n\nnumpy warns: {warning}" * bool(warning)
             extreme = all(re.search("overflow|zero.* log", outcomes[j]["warning"]) for j in failed)
-            if extreme and len(actual) - len(failed) >= len(actual) // 2 > 0:
+            if extreme and len(actual) >= 2 * len(failed):
                 return wrong(OVERFLOW, example, diagnosed=True)
             count = f"in {len(failed)} of {len(actual)} trials"
             return wrong(f"Your {self.noun} is not a finite number {count}. Here is one.", example)
@@ -226,7 +239,7 @@ class Function(Question):
     @cached_property
     def mistaken(self) -> dict[str, list[np.ndarray]]:
         """What each listed mistake returns in each trial."""
-        return {text: [outcome(f, t) for t in self.trials] for text, f in self.mistakes.items()}
+        return {text: [_or_nan(f, t) for t in self.trials] for text, f in self.mistakes.items()}
 
     def wanted(self, arguments: Arguments) -> np.ndarray:
         """Return what the reference gives for any arguments."""
@@ -256,6 +269,17 @@ class Function(Question):
 
     def worked(self) -> str:
         return pasteable(self.reference)
+
+
+def _identity(arguments: Arguments) -> tuple[Any, ...]:
+    return tuple(a.tobytes() if isinstance(a, np.ndarray) else shown(a) for a in arguments)
+
+
+def _or_nan(mistake: Callable[..., Any], arguments: Arguments) -> np.ndarray:
+    try:
+        return outcome(mistake, arguments)
+    except (ValueError, ArithmeticError, IndexError):  # Such as a singular matrix.
+        return np.array(np.nan)
 
 
 def outcome(function: Callable[..., Any], arguments: Arguments) -> np.ndarray:

@@ -1,10 +1,10 @@
 """Exercises for the opening notebook: a check of what the course assumes."""
 
 import numpy as np
-import sympy as sp
 
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 from coursekit.exercises.inputs import regression_problems
 
 w, v = sp.symbols("w v", real=True)
@@ -86,7 +86,7 @@ NUMPY_CHECK = Exercise(
     "numpy",
     Function(
         worst_miss,
-        regression_problems,
+        lambda rng: [*regression_problems(rng), (np.eye(2), np.array([9.0, -1]), np.ones(2))],
         mistakes={
             "A large negative difference counts too. Take absolute values before the maximum.": lambda X, y, w: (
                 np.max(X @ w - y)

@@ -1,14 +1,14 @@
 """Exercises for lecture 1, optimisation theory."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
-import sympy as sp
 
 import coursekit as ck
-from coursekit import calculus
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import built, sp
 
 w1, w2, w3, g1, g2, g3, c = sp.symbols("w1 w2 w3 g1 g2 g3 c", real=True)
 h = sp.Symbol("h", positive=True)
@@ -122,9 +122,12 @@ ROSENBROCK_GRADIENT = Exercise(
 )
 
 
-def _expansion(point: list[int], share: float = 1) -> sp.Expr:
+def _expansion(point: list[int], share: float = 1) -> Any:
     """Return the Taylor polynomial with only a `share` of its second-order term."""
-    linear, full = (calculus.taylor((w1 - 1) * (w2 - 2) ** 2, point, order) for order in (1, 2))
+    from coursekit.calculus import taylor  # Here, as it imports sympy.
+
+    f = built((w1 - 1) * (w2 - 2) ** 2)
+    linear, full = (taylor(f, point, order) for order in (1, 2))
     return sp.expand(linear + share * (full - linear))
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 import coursekit as ck
 from coursekit import losses
 from coursekit._checks.arrays import Matrix, Objective, Vector
 from coursekit.descent import gradient_descent
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 from coursekit.exercises.inputs import regression_problems
 from coursekit.losses import mse_hessian
 from coursekit.quadratics import Quadratic
@@ -315,6 +315,13 @@ def _bowls(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     for curvatures in bowls:
         f = Quadratic(np.diag(curvatures))
         yield f, f.gradient, rng.integers(1, 5, len(curvatures)).astype(float)
+    # Tilted bowls away from the origin, from the very flat to the very steep.
+    for d, scale in [(2, 0.02), (3, 0.3), (2, 1), (4, 3), (2, 5000)]:
+        A = rng.normal(size=(d, d))
+        f = Quadratic(
+            (scale * (A @ A.T + np.eye(d))).round(3), rng.normal(0, 3, d).round(1), 9 - 4 * d
+        )
+        yield f, f.gradient, rng.normal(0, 2, d).round(1)
 
 
 BACKTRACKING = Exercise(
@@ -384,6 +391,7 @@ LMS_EPOCH = Exercise(
                 lms_epoch(x[:1], y[:1], w, alpha)
             ),
         },
+        keep=["w"],
     ),
     hints=[
         "`row` is a numpy array that holds $(1, x_i, x_i^2)$ for this one sample.",

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.losses import mse_gradient
@@ -384,7 +384,9 @@ def _small_and_good(lam: np.ndarray) -> bool | str:
 
 
 def _refitted(error: np.ndarray) -> bool | str:
-    if np.isclose(error, _lasso_of_cars(0, [3, 5])[1], rtol=5e-3):
+    # A third feature lowers the error by as little as 0.008, so 0.5% would let wrong fits through.
+    right = _lasso_of_cars(0, [3, 5])[1]
+    if abs(error - right) < 1e-3 or error in (round(right, 1), round(right, 2)):
         return True
     if error > _lasso_of_cars(4)[1]:  # The third feature leaves just above λ = 4.
         return "That is far too large. Is the penalty still on? Fit the two columns with λ = 0."

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
+import coursekit as ck
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.datasets import load_dataset
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 from coursekit.exercises.inputs import regression_problems
 
 x, y, theta, T = sp.symbols("x y theta T", positive=True)
@@ -147,7 +147,8 @@ def heights(v: Vector, edges: Vector) -> Vector:
 def _series(rng: np.random.Generator) -> Trials:
     yield (np.array([1.0, 2, 9]),)
     yield (rng.normal(-3, 2, 10).round(1),)
-    yield (load_dataset("sonic_wind")["Ux"].to_numpy()[:500],)
+    yield (np.array([0.0, 4, -1, 0, 4]),)
+    yield (rng.normal(2, 0.5, 500).round(3),)
 
 
 def _binned_series(rng: np.random.Generator) -> Trials:
@@ -163,6 +164,7 @@ TURBULENCE_STATISTICS = Exercise(
         estimates=Function(
             estimates,
             _series,
+            forbid=["numpy.var", "numpy.std", "coursekit.moments"],
             mistakes={
                 "Your variance divides by N. The sample variance divides by N − 1.": lambda v: [
                     v.mean(),
@@ -268,6 +270,7 @@ SAMPLE_COVARIANCE = Exercise(
     Function(
         sample_covariance,
         _tables,
+        forbid=["numpy.cov", "pandas.cov"],
         mistakes={
             "You divide by N. The sample covariance divides by N − 1.": lambda X: np.cov(
                 X.T, ddof=0
@@ -420,7 +423,7 @@ UNEQUAL_NOISE_LOSS = Exercise(
 
 
 def _disasters() -> np.ndarray:
-    return np.bincount(load_dataset("coal")["date"].astype(int) - 1851)
+    return np.bincount(ck.load_dataset("coal")["date"].astype(int) - 1851)
 
 
 def _best_score(counts: np.ndarray) -> float:

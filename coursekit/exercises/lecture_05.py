@@ -8,7 +8,6 @@ import numpy as np
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Choice, Exercise, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems
-from coursekit.least_squares import least_squares
 
 Trials = Iterator[tuple[Any, ...]]
 
@@ -240,6 +239,8 @@ def _train_and_new(rng: np.random.Generator) -> Trials:
     yield np.array([[0.0, 10], [4, 30]]), np.array([[2.0, 40], [6, 0], [1, 20]])
     for N, rows, d in [(6, 2, 3), (3, 3, 3), (8, 1, 2)]:
         yield rng.normal(5, 2, (N, d)).round(1), rng.normal(5, 2, (rows, d)).round(1)
+    yield rng.normal(-1, 3, (5, 3)).round(1), rng.normal(-1, 3, (4, 3)).round(1)
+    yield np.array([[-2.0, 0.01], [-2, 0.02], [-2, -0.03]]), np.array([[-5.0, 0.04], [1, -0.02]])
     yield np.array([[1.0, 7], [3, 7], [8, 7], [4, 7]]), np.array([[2.0, 7], [5, 9]])
 
 
@@ -285,6 +286,7 @@ def original_weights(v: Vector, mu: Vector, sigma: Vector) -> Vector:
 
 def _standardised_fits(rng: np.random.Generator) -> Trials:
     yield np.array([10.0, 6]), np.array([4.0]), np.array([2.0])
+    yield np.array([-1.0, -3, 2]), np.array([5.0, -2]), np.array([0.5, 4])
     for d in (2, 5):
         yield (
             rng.normal(size=d + 1).round(1),
@@ -414,6 +416,7 @@ def _explains_enough(powers: Vector) -> bool | str:
     if not ((powers >= 0) & (powers <= 3)).all():
         return "Each power must be between 0 and 3."
     from coursekit.datasets import load_dataset  # It needs pandas, which a browser lacks.
+    from coursekit.least_squares import least_squares  # Here, as a browser has no scipy.
 
     concrete = load_dataset("concrete")
     y = concrete.pop("compressive_strength").to_numpy()

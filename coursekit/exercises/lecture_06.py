@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from coursekit import logistic
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.logistic import sigmoid

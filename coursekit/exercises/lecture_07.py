@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
 from coursekit._checks.arrays import Matrix, Vector
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.folds import deal, hold_out
@@ -236,6 +236,10 @@ def _sweeps(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     for rows, d, strength in [(8, 4, 1.5), (5, 5, 0.3), (6, 3, 40.0)]:
         X, y = rng.normal(size=(rows, d)), rng.normal(0, 2, rows)
         yield X - X.mean(axis=0), y - y.mean(), rng.normal(size=d).round(1), strength
+    # With C just to either side of the threshold, which is below 1 and then above it.
+    x = np.array([[-1.0], [1]])
+    for C, strength in [(0.24, 0.5), (-0.26, 0.5), (-2.9, 6.0), (3.1, 6.0)]:
+        yield x, C * x.ravel(), np.ones(1), strength
 
 
 LASSO_SWEEP = Exercise(
@@ -244,6 +248,7 @@ LASSO_SWEEP = Exercise(
     Function(
         lasso_sweep,
         _sweeps,
+        keep=["w"],
         mistakes={
             "Your threshold is λ. It should be λ/2, because the squared error has no factor ½.": lambda X, y, w, lam: (
                 lasso_sweep(X, y, w, 2 * lam)

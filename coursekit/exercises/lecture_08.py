@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import sympy as sp
 from numpy.typing import NDArray
 
 from coursekit._checks.arrays import Vector
 from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises.deferred import sp
 
 s = sp.Symbol("s", real=True)
 y, ybar = sp.symbols("y ybar", positive=True)
@@ -315,6 +315,7 @@ BOOSTING_ROUND = Exercise(
         boosting_round,
         _leaves,
         mistakes=_ROUND_MISTAKES,
+        keep=["scores"],
     ),
     hints=[
         "First turn the scores into probabilities, and find $g$ and $h$ for every sample.",

@@ -59,7 +59,6 @@ class _Hunt:
         self.failed = question.failed(self.actual) if self.actual else [len(outcomes) - 1]
         self.endless = "endless" in outcomes[-1]
         self.seconds = record.get("seconds", 0.0)
-        self.excused: list[int] = []
         self.options: list[Edit] = []
         self.done = -1  # The highest cost of the single edits that have been tried.
         self.copy: Any = None
@@ -75,34 +74,28 @@ class _Hunt:
     def slip(self, diagnosed: bool) -> Result | None:
         """Return the verdict of the first search that succeeds, trying the surest first."""
         search = self._search()
-        found = search and self._single(search, 3, 0.6)
+        found = search and (self._single(search, 3, 0.6) or self._apart_from_overflow())
         if found or diagnosed:
             return found or None
         return (
             self._notebook_variable()
-            or (search and (self._repeated(search) or self._single(search, 9, 0.4)))
+            or (search and (self._repeated(search) or self._single(search, 9, 0.25)))
             or self._unused_argument()
-            or (search and (self._pair(search, 3, 2, 0.4) or self._one_line(search)))
+            or (search and (self._pair(search, 3, 3, 0.5) or self._one_line(search)))
             or self._lost()
             or (search and (self._and_a_known_cause(search) or self._pair(search, 60, 1, 1)))
             or None
         )
 
-    def _search(self) -> Search | None:
+    def _search(self, excused: Collection[int] = ()) -> Search | None:
         if self.program is None:
             return None
         question = self.question
-        # An edit need not cure overflow on extreme inputs as well as a slip on ordinary ones.
-        broken = [k for k in self.failed if self.actual and not np.isfinite(self.actual[k]).all()]
-        extreme = [k for k in broken if _is_extreme(question.trials[k])]
-        self.excused = extreme if len(extreme) < len(self.failed) else []
         count = len(question.trials)
-        first = [k for k in self.failed if k not in self.excused][:2][
-            -1
-        ]  # Rarely the hand-made one.
+        first = [k for k in self.failed if k not in excused][:2][-1]  # Rarely the hand-made one.
         cases = []
         for k, arguments in enumerate([*question.trials, *question.fresh]):
-            if k % count not in self.excused:
+            if k not in excused and not (excused and k >= count and _is_extreme(arguments)):
                 want = question.expected[k] if k < count else question.wanted(arguments)
                 is_right = partial(question.is_right, expected=want, arguments=arguments)
                 cases.append((k != first, Case(arguments, want, is_right)))
@@ -120,7 +113,11 @@ class _Hunt:
             self.program.tree
         ):  # The source is stale, or the notebook has a part in it.
             return None
-        self.options = search.edits(self.program.tree)
+        self.options = self.options or search.edits(self.program.tree)
+        zeros = [
+            k for k in self.failed if any(type(a) is float and not a for a in question.trials[k])
+        ]
+        search.special = next((cases[k][1] for k in zeros if k != first and not excused), None)
         return search
 
     def _said(self, found: list[Edit], joint: str, opening: str = "") -> Result | None:
@@ -131,17 +128,26 @@ class _Hunt:
             slip, line = pointed(self.program, edit)
             owner: Any = self.program.tree.body[edit.path[0][1] or 0]
             helper = f" of `{owner.name}`" if edit.path[0][1] else ""
-            sentences.append(f"ine {edit.line}{helper}: look at {slip}.")
+            sentences.append(f"ine {edit.line}{helper}: look at {slip}" + "." * (slip[-1] != "?"))
             lines.append(line)
         summary = f"{opening}L" + f" {joint}".join(dict.fromkeys(sentences))
-        if self.excused:
-            summary += " Apart from that, it is not finite on some extreme inputs."
         return named(summary, "\n".join(dict.fromkeys(lines)))
 
     def _single(self, search: Search, dearest: int, share: float) -> Result | None:
         options = [edit for edit in self.options if self.done < edit.cost <= dearest]
         self.done = dearest
         return self._said(search.one(options, self.clock.share(share)), "Or else l")
+
+    def _apart_from_overflow(self) -> Result | None:
+        """Look for a likely edit that mends the ordinary trials, if not the extreme ones."""
+        broken = [k for k in self.failed if self.actual and not np.isfinite(self.actual[k]).all()]
+        extreme = [k for k in broken if _is_extreme(self.question.trials[k])]
+        if not 0 < len(extreme) < len(self.failed) or not (search := self._search(extreme)):
+            return None
+        likely = [edit for edit in self.options if edit.cost <= 1]
+        found = self._said(search.one(likely, self.clock.share(0.3))[:1], "")
+        more = "Apart from that, it is not finite on some extreme inputs."
+        return found and replace(found, summary=f"{found.summary} {more}")
 
     def _repeated(self, search: Search) -> Result | None:
         found = search.repeated(self.options, self.clock.share(0.3))
@@ -155,7 +161,11 @@ class _Hunt:
         if self.reference is None:
             return None
         search.program.space = self.reference.space | search.program.space
-        return self._said(search.one_line(self.reference, self.clock.share(0.5)), "")
+        found = self._said(search.one_line(self.reference, self.clock.share(0.5)), "")
+        kind = found and self._lost()
+        return (
+            replace(found, summary=f"{found.summary} {kind.summary}") if found and kind else found
+        )
 
     def _and_a_known_cause(self, search: Search) -> Result | None:
         """Look for a likely edit after which only a listed mistake or a plain factor is left."""
@@ -164,7 +174,8 @@ class _Hunt:
         known = [results[k] for results in question.mistaken.values()]
         known += [factor * question.expected[k] for factor in (-1, 2, 0.5)]
         for edit, result in search.tried:
-            likely = edit.cost <= 1 and not isinstance(edit.old, ast.Constant)
+            # Other edits can wreck a line, and so make a mistake that the student did not.
+            likely = edit.cost == 0
             if likely and self.clock.left > 0 and any(close(result, x, 1e-6) for x in known):
                 function = search.program.build(edit.apply(search.program.tree))
                 results: Any = [result_of(function, t, search.patience) for t in question.trials]
@@ -208,7 +219,7 @@ class _Hunt:
         if self.copy:
             more = [
                 (t, result_of(self.copy, t, SLOW))
-                for t in question.fresh[: len(pairs)]
+                for t in question.fresh[:4]
                 if self.clock.left > 0
             ]
             pairs += [(t, got) for t, got in more if got is not None]

@@ -135,6 +135,8 @@ RULES: list[tuple[int, str, list[tuple[str, str]]]] = [
     (1, "the condition {}", _both_ways(("A and B", "A or B"), ("A & B", "A | B"))),
     (1, "which way the test goes in {}", [("A if B else C", "C if B else A")]),
     (0, "the transpose {}", [("A.T", "A")]),
+    (0, "whether a factor of {} needs a transpose", _to("A @ B", "A.T @ B", "A @ B.T")),
+    (3, "what {} should be where a divisor is 0", [("A + B", "np.where(A == 0, 1, A)")]),
     (2, "whether every term belongs in {}", [*_to("A + B", "A", "B"), *_to("A - B", "A", "-B")]),
     (2, "whether every factor belongs in {}", [*_to("A * B", "A", "B"), *_to("A @ B", "A", "B")]),
     (2, "whether the division belongs in {}", [("A / B", "A")]),
@@ -146,7 +148,7 @@ RULES: list[tuple[int, str, list[tuple[str, str]]]] = [
     (
         2,
         "the index in {}",
-        [*_to("A[B]", "A", "A[B - 1]", "A[B + 1]", "A[~B]"), ("A[B][C]", "A[C][B]")],
+        [*_to("A[B]", "A", "A[B - 1]", "A[B + 1]", "A[np.logical_not(B)]"), ("A[B][C]", "A[C][B]")],
     ),
     (
         1,
@@ -214,6 +216,7 @@ WRAPS = [
     ("A - np.mean(A, axis=0)", "whether {} should be centred", 3),
     ("np.cumsum(A)", "whether {} should be a running total", 3),
     ("np.maximum(A, 0)", "what happens when {} is negative", 3),
+    ("np.where(A == 0, 1, A)", "what happens when {} is 0", 3),
     ("np.sign(A)", "whether you need {} or only its sign", 3),
     ("1 / (1 + np.exp(-A))", "whether {} should be a score or a probability", 3),
     ("np.log(A)", "a function that is missing round {}", 3),
@@ -221,7 +224,7 @@ WRAPS = [
     ("1 - A", "whether you need {} or its complement", 3),
     ("1 / A", "which way up {} is", 3),
     ("A * (1 - A)", "a factor that is missing from {}", 3),
-    ("~A", "which entries {} picks", 3),
+    ("np.logical_not(A)", "which entries {} picks", 3),
     ("np.array(A, dtype=float)", "{}, which should be a new array of floats", 3),
 ]
 

@@ -68,6 +68,9 @@ class Search:
         self.program, self.cases, self.clock, self.patience = program, list(cases), clock, patience
         self.tried: list[tuple[Edit, np.ndarray]] = []
         self.constants: list[float] = []
+        # A case that is simpler than the rest, as λ = 0 is, and the edits that mend at least that.
+        self.special: Case | None = None
+        self._hopeful: set[int] = set()
 
     def edits(self, tree: Any, dearest: int = 9) -> list[Edit]:
         """Return the edits of a tree, cheapest first."""
@@ -79,11 +82,15 @@ class Search:
         ]
         return edits(tree, scopes, dearest)
 
-    def results(self, tree: Any) -> Iterator[np.ndarray | None]:
+    def results(self, tree: Any, edit: Edit | None = None) -> Iterator[np.ndarray | None]:
         """Yield what a tree gives in each case."""
         function: Any = None
         with contextlib.suppress(Exception):  # Such as a `break` moved out of its loop.
             function = self.program.build(tree)
+        if edit and self.special and edit.cost <= 3:
+            result = result_of(function, self.special.arguments, self.patience)
+            if result is not None and self.special.is_right(result):
+                self._hopeful.add(id(edit))
         for k, case in enumerate(self.cases):
             # Nearly every edit fails the first case, so the others can afford more patience.
             seconds = min(self.patience * (10 if k else 1), self.clock.left)
@@ -92,7 +99,7 @@ class Search:
 
     def passes(self, tree: Any, edit: Edit | None = None) -> bool:
         """Return whether a tree is right. A failed `edit` is kept as a possible first step."""
-        for k, (case, result) in enumerate(zip(self.cases, self.results(tree))):
+        for k, (case, result) in enumerate(zip(self.cases, self.results(tree, edit))):
             if k == 0 and edit and result is not None:
                 self.tried.append((edit, result))
             if result is None or not case.is_right(result):
@@ -137,7 +144,8 @@ class Search:
         for edit, result in self.tried:
             if result.tobytes() not in seen and edit.cost <= 3:
                 seen.add(result.tobytes())
-                ranked.append((_distance(result, wanted) + 0.5 * edit.cost, edit))
+                bonus = 5 * (id(edit) in self._hopeful)
+                ranked.append((_distance(result, wanted) + 0.5 * edit.cost - bonus, edit))
         return [edit for _, edit in sorted(ranked, key=lambda pair: pair[0])]
 
     def two(self, firsts: Iterable[Edit], dearest: int, clock: Clock) -> list[Edit]:
@@ -170,7 +178,7 @@ def _overlap(a: Edit, b: Edit) -> bool:
 
 def _kind(edit: Edit) -> Any:
     """Return what edits share if they undo the same slip."""
-    if edit.cost > 2 or isinstance(edit.old, ast.stmt):
+    if edit.cost > (2 if isinstance(edit.old, ast.Name) else 4) or isinstance(edit.old, ast.stmt):
         return None
     if isinstance(edit.new, ast.Call):
         return edit.slip, callee(edit.new) if not edit.new.keywords else ast.dump(
@@ -179,8 +187,9 @@ def _kind(edit: Edit) -> Any:
     if isinstance(edit.new, ast.Constant):
         return ast.dump(edit.old), edit.new.value
     if callable(edit.new):
-        same = isinstance(edit.old, ast.BinOp) and edit.cost < 2
-        return id(edit.new.args[0]), "" if same else ast.dump(edit.old)
+        form = getattr(edit.old, "id", None) or tuple(map(type, ast.walk(edit.old)))
+        alike = isinstance(edit.old, ast.BinOp) and edit.cost < 2
+        return id(edit.new.args[0]), "" if alike else form
     return None
 
 
@@ -269,6 +278,10 @@ def _about(edit: Edit, reference: Program) -> str:
     if "belongs" not in edit.slip or edit.path[0][1]:
         return ""
     new = edit.new() if callable(edit.new) else edit.new
-    before, after = ({getattr(n, "id", "") for n in ast.walk(tree)} for tree in (edit.old, new))
+    before, after = (
+        {getattr(n, "id", "") or callee(n) for n in ast.walk(tree)} for tree in (edit.old, new)
+    )
+    inner = [callee(n) for n in ast.walk(edit.old) if n is not edit.old]
     gone = [argument.arg for argument in first.args.args if argument.arg in before - after]
+    gone = gone or [name for name in inner if name and name not in after]
     return f", which involves `{gone[0]}`" if len(gone) == 1 else ""

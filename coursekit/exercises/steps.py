@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from coursekit.exercises.evaluation import of_steps
-from coursekit.exercises.feedback import NOT_ATTEMPTED, Result, listed, named
+from coursekit.exercises.feedback import NOT_ATTEMPTED, REMARK, Result, listed, named
 from coursekit.exercises.functions import Function
 from coursekit.exercises.programs import Unavailable, isolated, quietly, with_pieces
 from coursekit.exercises.question import Question
@@ -113,7 +113,7 @@ def _joined(parts: dict[str, Result]) -> Result:
         return replace(NOT_ATTEMPTED, parts=parts)
     if len(right) == len(parts):
         remarks = [
-            f"In `{n}`: {p.summary}" for n, p in parts.items() if p.summary.startswith("One remark")
+            f"In `{n}`: {p.summary}" for n, p in parts.items() if p.summary.startswith(REMARK)
         ]
         return Result("correct", "\n".join(remarks), parts=parts)
     lines = [f"In `{n}`: {part.summary}" for n, part in parts.items() if n not in right + to_do]

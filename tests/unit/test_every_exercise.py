@@ -1,14 +1,24 @@
 """What must hold of every exercise. A new one is covered without being listed here."""
 
+import ast
 import builtins
+import json
 import re
+import subprocess
 import symtable
+import sys
+from functools import partial
 
 import nbformat
+import numpy as np
 import pytest
 
 from coursekit.commands.lectures import numbered, shipped
-from coursekit.exercises.catalogue import every_exercise, lecture_numbers, of_lecture
+from coursekit.exercises import Function, Steps
+from coursekit.exercises.catalogue import every_exercise, lecture_numbers, of_lecture, outline
+from coursekit.exercises.evaluation import evaluate
+from coursekit.exercises.programs import quietly, read
+from coursekit.exercises.search import Case, Clock, Search
 
 EXERCISES = list(every_exercise())
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.name)
@@ -74,3 +84,77 @@ def test_a_solution_can_be_pasted_after_the_set_up_cell(number):
         exec(code, defined)
         needed = set(outside_names(symtable.symtable(code, "", "exec")))
         assert needed - known - set(defined) == set(), exercise.name
+
+
+def kinds(question, kind):
+    parts = question.steps.values() if isinstance(question, Steps) else [question]
+    return [part for part in parts if isinstance(part, kind)]
+
+
+FUNCTIONS = [
+    pytest.param(question, id=f"{e.name}-{question.reference.__name__}")
+    for e in EXERCISES
+    for question in kinds(e.question, Function)
+]
+
+
+def cases(question, trials):
+    wanted = [question.wanted(trial) for trial in trials]
+    return [
+        Case(trial, want, partial(question.is_right, expected=want, arguments=trial))
+        for trial, want in zip(trials, wanted)
+    ]
+
+
+def survivors(question, trials):
+    """Yield the edits of the reference that pass every trial, with the trees that they make."""
+    program = read(question.reference)
+    search = Search(program, cases(question, trials), Clock(600), patience=0.003)
+    assert search.passes(program.tree)
+    for edit in search.edits(program.tree, 3):
+        if search.passes(tree := edit.apply(program.tree)):
+            yield program, edit, tree
+
+
+@pytest.mark.parametrize("question", FUNCTIONS)
+def test_an_edit_of_the_reference_that_changes_its_results_fails_the_trials(question):
+    seeds = [np.random.default_rng([2027, k]) for k in range(5)]
+    fresh = cases(question, [trial for rng in seeds for trial in question.inputs(rng)])
+    with quietly():
+        missed = [
+            f"{ast.unparse(edit.old)}: {edit.slip}\n{ast.unparse(tree)}"
+            for program, edit, tree in survivors(question, question.trials)
+            if not Search(program, fresh, Clock(600), patience=0.2).passes(tree)
+        ]
+    assert not missed, "\n\n".join(missed)
+
+
+@each_exercise
+def test_a_record_gets_the_same_verdict_after_a_journey_through_json(exercise):
+    question = exercise.question
+    if any(callable(a) for q in kinds(question, Function) for a in q.trials[0]):
+        probe = None  # A function among the inputs cannot be handed out.
+    else:
+        probe = json.loads(json.dumps(question.probe(), allow_nan=False))
+    for answer in [question.right_answer(), ..., *(a for _, a in question.wrong_answers()[:2])]:
+        record = evaluate(probe, answer) if probe else question.evaluate(answer)
+        verdict = question.assess(json.loads(json.dumps(record, allow_nan=False)))
+        assert verdict == question.assess(question.evaluate(answer))
+
+
+@pytest.mark.parametrize("number", lecture_numbers())
+def test_the_outline_is_that_of_the_imported_exercises(number):
+    assert list(outline(number).items()) == [(e.name, e.title) for e in of_lecture(number)]
+
+
+def test_a_lecture_s_exercises_load_with_numpy_alone():
+    script = (
+        "import sys, coursekit as ck; ck.progress(); ck.progress(2);"
+        "assert 'numpy' not in sys.modules;"
+        "from coursekit.exercises.catalogue import every_exercise; list(every_exercise());"
+        "ck.exercise('mse_gradient').check(lambda X, y, w: w);"
+        "ck.exercise('norm_squares').check({});"
+        "heavy = {'sympy', 'scipy', 'pandas', 'sklearn', 'joblib', 'numba', 'matplotlib'};"
+        "print(heavy & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
