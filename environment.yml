@@ -10,6 +10,7 @@ dependencies:
   - ipywidgets>=8.1.2
   - joblib>=1.4
   - jupyter_client>=8.9
+  - jupyter_server>=2.19
   - jupyterlab>=4.4
   - lazy-loader>=0.4
   - matplotlib-base>=3.10

@@ -84,7 +84,8 @@ def rows() -> Iterator[Row]:
         ("the figure that gains least", ranked[0], FLOOR),
     ]:
         yield Row(job, ours.latency, PEER, theirs.latency, target=target, note=name)
-    rate, their_rate = (statistics.median(figure[k].rate for figure in figures) for k in (1, 2))
+    rate = statistics.median(ours.rate for _, ours, _ in figures)
+    their_rate = statistics.median(theirs.rate for _, _, theirs in figures)
     note = _rates(rate, their_rate)
     yield Row("a frame of a first drag, the median", 1 / rate, PEER, 1 / their_rate, note=note)
     for name, ours, theirs in figures:

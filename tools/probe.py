@@ -50,6 +50,11 @@ def _faults(figure: LiveFigure) -> list[str]:
     ]
     if frames[start] != _first_frames[figure]:
         faults.append("the first frame looks different when it is drawn again; seed what is random")
+    if not figure.canvas.is_quick:
+        faults.append(
+            "every frame is redrawn whole, which is slow; set the axes up before the function, "
+            "and inside it only add to them, with the same labels at every position"
+        )
     return faults
 
 

@@ -14,10 +14,10 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
-    def attach() -> None:
-        settings, connection = server.web_app.settings, "kernel_websocket_connection_class"
-        keep_stills(settings["contents_manager"])
-        settings[connection] = carrying_on(settings[connection])
+    """Wait for the start: an extension that loads later may replace the contents manager."""
 
-    # Once all extensions have loaded: some, such as jupytext, replace the contents manager.
-    server.io_loop.add_callback(attach)
+
+async def _start_jupyter_server_extension(server: ServerApp) -> None:
+    settings, connection = server.web_app.settings, "kernel_websocket_connection_class"
+    keep_stills(settings["contents_manager"])
+    settings[connection] = carrying_on(settings[connection])

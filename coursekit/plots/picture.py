@@ -30,7 +30,7 @@ def arrange(fig: Figure) -> None:
     if fig.get_layout_engine() is None and fig.axes:
         # Matplotlib's default margins are fixed. A notebook hides that by cropping each picture.
         needed, page = fig.get_tightbbox(), fig.bbox_inches
-        if (needed.min < page.min).any() or (needed.max > page.max).any():
+        if min(needed.x0, needed.y0, page.x1 - needed.x1, page.y1 - needed.y1) < 0:
             fig.set_layout_engine("tight")
 
 

@@ -12,12 +12,13 @@ import ipywidgets
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from coursekit.plots import style
 from coursekit.plots.frame import PAINTING
 from coursekit.plots.picture import still, width
+from coursekit.plots.style import DENSITY
 from coursekit.widgets import page
 from coursekit.widgets.canvas import Canvas
 from coursekit.widgets.controls import Control, slider
+from coursekit.widgets.snapshot import figure_for
 
 # A small picture is painted and shown sooner, so the sharp one waits until the slider is at rest.
 REST_SECONDS = 0.3
@@ -54,7 +55,7 @@ def live(
 
     def show(draw: Callable[..., Any]) -> LiveFigure:
         with PAINTING:
-            figure = LiveFigure(Canvas(fig or style.figure()[0], draw), named, alt)
+            figure = LiveFigure(Canvas(fig or figure_for(draw), draw), named, alt)
         figure.show()
         return figure
 
@@ -85,7 +86,7 @@ class LiveFigure(ipywidgets.VBox):
 
     def paint(self, **positions: int) -> None:
         """Paint the frame at these positions, with any other control where it starts."""
-        self._paint(positions, style.DENSITY)
+        self._paint(positions, DENSITY)
 
     def show(self) -> None:
         """Display the widget together with a still, for readers who have no kernel."""

@@ -1,9 +1,11 @@
 """The quick way to a frame: paint what stands still once, then only what moves."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from PIL import Image
@@ -35,17 +37,16 @@ class Overlay:
         moving = self.standing.added() + titles(self.fig)
         if not self._backgrounds:
             self._settle()
-            self._backgrounds[density] = self._painted_without(moving)
+            self._backgrounds[DENSITY] = self._painted_without(moving)
         self.fig.set_dpi(density * PIXELS_PER_INCH)
         agg: Any = self.fig.canvas
         page = np.asarray(agg.get_renderer().buffer_rgba())
         if density not in self._backgrounds:
-            sharpest = Image.fromarray(self._backgrounds[max(self._backgrounds)])
-            shrunk = sharpest.resize(page.shape[1::-1], Image.Resampling.BOX)
+            sharpest = Image.fromarray(self._backgrounds[DENSITY])
+            shrunk = sharpest.reduce(DENSITY // density).crop((0, 0, page.shape[1], page.shape[0]))
             self._backgrounds[density] = np.array(shrunk)
         page[:] = self._backgrounds[density]
-        # Text is half the work. Fitting its letters to the pixels can wait for the sharp picture.
-        with rc_context({} if density == DENSITY else {"text.hinting": "none"}):
+        with nullcontext() if density == DENSITY else _unhinted():
             for artist in moving:
                 if hasattr(artist, "do_3d_projection"):
                     artist.do_3d_projection()
@@ -84,3 +85,13 @@ def limits(ax: Any) -> dict[str, tuple[float, float]]:
     """Return the limits of each axis of a panel, by its letter."""
     names = "xyz" if ax.name == "3d" else "xy"
     return {name: getattr(ax, f"get_{name}lim")() for name in names}
+
+
+@contextmanager
+def _unhinted() -> Iterator[None]:
+    """Do not fit letters to the pixels, which is slow, and can wait for the sharp picture."""
+    usual, rcParams["text.hinting"] = rcParams["text.hinting"], "none"
+    try:
+        yield
+    finally:
+        rcParams["text.hinting"] = usual

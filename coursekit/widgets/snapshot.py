@@ -8,10 +8,12 @@ from typing import Any
 
 import cloudpickle
 from ipywidgets import Widget
+from matplotlib._pylab_helpers import Gcf
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from coursekit.plots.picture import adopt
+from coursekit.plots.style import figure
 
 Draw = Callable[..., Any]
 
@@ -40,11 +42,11 @@ class Snapshot:
 
         file = io.BytesIO()
         Writer(file).dump((fig, draw))
-        self._stored, self._shared = file.getvalue(), shared
+        self._stored, self.shared = file.getvalue(), shared
 
     def copy(self) -> tuple[Figure, Draw]:
         """Return a new copy of the figure, and a copy of the function that draws on it."""
-        shared = self._shared
+        shared = self.shared
 
         class Reader(pickle.Unpickler):
             def persistent_load(self, index: int) -> Any:
@@ -54,6 +56,16 @@ class Snapshot:
         adopt(fig)
         _link_colour_bars(fig)
         return fig, draw
+
+
+def figure_for(draw: Draw) -> Figure:
+    """Return the figure whose axes `draw` uses, or else pyplot's current one, or else a new one."""
+    blank, _ = figure()
+    for value in Snapshot(blank, draw).shared:
+        if isinstance(value, Artist) and (owner := value.get_figure(root=True)):
+            return owner
+    current = Gcf.get_active()
+    return current.canvas.figure if current else blank
 
 
 def _link_colour_bars(fig: Figure) -> None:

@@ -115,7 +115,7 @@ def _parts(artist: Any, skipped: set[Text]) -> Iterator[Artist]:
 
 def _settings(fig: Figure) -> list[Any]:
     """Return what the background depends on, apart from its artists' properties and the limits."""
-    settings = [fig.canvas, fig.get_layout_engine(), tuple(fig.get_size_inches())]
+    settings: list[Any] = [fig.canvas, fig.get_layout_engine(), tuple(fig.get_size_inches())]
     settings += fig.get_children()
     for ax in fig.axes:
         settings += [ax.get_position(original=True).bounds, ax.get_aspect(), ax.get_visible()]

@@ -1,5 +1,6 @@
 """Ordinary matplotlib habits in a live figure, each held against a drawing made from scratch."""
 
+import io
 import textwrap
 import threading
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
 
 import coursekit as ck
 from coursekit import plots
@@ -49,9 +51,9 @@ HABITS = {
     "ticks": (FIXED, "ax.set_xticks([0, 1 / k])"),
     "bars under a curve": (FIXED + "ax.plot(x, x, 'k')", "ax.bar([0.5], [k], 0.3)"),
     "pandas": (FIXED, "pd.DataFrame({'a': k * x}, index=x).plot(ax=ax, xlim=(0, 1))"),
-    "pandas' own figure": ("fig = None", "pd.DataFrame({'a': k * x}).plot(figsize=(5, 4))"),
+    "pandas' own figure": (FREE, "pd.DataFrame({'a': k * x}).plot(figsize=(5, 4))"),
     "a new figure": (FREE, f"_, new = plt.subplots({LAYOUT}); new.plot(x, k * x); plt.show()"),
-    "a new house figure": ("fig = None", "new = plots.figure(height=2); new[1].plot(x, k * x)"),
+    "a new house figure": (FREE, "new = plots.figure(height=2); new[1].plot(x, k * x)"),
 }
 
 
@@ -127,6 +129,25 @@ def test_a_second_function_on_one_figure_finds_it_as_it_was_set_up():
     names = run(FIXED, "ax.plot(x, k * x); ax.twinx()")
     first, second = (ck.live(names["fig"], k=[1, 2])(names["draw"]) for _ in range(2))
     assert bytes(first.picture.value) == bytes(second.picture.value)
+
+
+@pytest.mark.parametrize("body", ["ax.plot(x, k * x)", "plt.plot(x, k * x)"])
+def test_a_figure_that_is_not_named_is_found(body):
+    figure = ck.live(k=[1, 2])(run(FIXED + "ax.plot(x, x)", body)["draw"])
+    assert len(figure.canvas.fig.axes[0].lines) == 2 and not plt.get_fignums()
+
+
+@pytest.mark.parametrize("size", [(3, 2), (3.337, 2.055)])
+def test_the_picture_in_a_drag_is_the_sharp_one_at_half_the_size(size):
+    setup = f"fig, ax = plt.subplots(figsize={size}); ax.set_ylim(0, 3)"
+    names = run(setup, "ax.plot(x, k * x, lw=6); ax.set_title(f'k = {k}')")
+    figure = ck.live(names["fig"], k=[1, 3])(names["draw"])
+    figure.inputs["k"].index = 1
+    small = Image.open(io.BytesIO(figure.picture.value))
+    figure.sharpen()
+    sharp = Image.open(io.BytesIO(figure.picture.value))
+    assert small.width == sharp.width // 2
+    assert np.abs(np.array(sharp.resize(small.size), int) - np.array(small)).mean() < 4
 
 
 def test_labels_stay_on_a_figure_that_has_no_layout():
