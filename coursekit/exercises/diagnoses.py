@@ -74,6 +74,8 @@ def wrong_factor(
 
 def shown(value: Any) -> str:
     """Write a value briefly, as one would type it."""
+    if isinstance(value, np.float64):
+        value = np.asarray(value)
     if isinstance(value, np.ndarray):
         as_typed: Any = {"float_kind": lambda x: f"{x + 0.0:.7g}"}
         return np.array2string(value, separator=", ", formatter=as_typed, threshold=60)

@@ -60,7 +60,8 @@ def _replaced(node: Any, path: Path, new: Any) -> Any:
 
 
 def _but(node: Any, **fields: Any) -> Any:
-    new = type(node).__new__(type(node))
+    kind: Any = type(node)
+    new = kind.__new__(kind)
     new.__dict__.update(node.__dict__, **fields)
     return new
 
@@ -178,9 +179,10 @@ def scope_of(definition: Any, trials: Any, notebook: Collection[str], constants:
 
 def edits(tree: Any, scopes: list[Scope], dearest: int = 9) -> list[Edit]:
     """Return every edit of a module of functions that costs no more than `dearest`."""
-    found = []
+    found: list[Edit] = []
     for k, (definition, scope) in enumerate(zip(tree.body, scopes)):
         skipped: set[int] = set()
+        measured: set[int] = set()
         for path, node in walk(definition, (("body", k),)):
             if isinstance(node, ast.Call):
                 skipped.add(id(node.func))
@@ -188,10 +190,14 @@ def edits(tree: Any, scopes: list[Scope], dearest: int = 9) -> list[Edit]:
                 skipped.add(id(node.value))
             if isinstance(node, ast.Attribute) and node.attr == "shape":
                 skipped.add(id(node))
+            if callee(node) == "len" and node.args:
+                measured.add(id(node.args[0]))
             options: Any = ()
             if isinstance(node, ast.stmt):
                 options = _of_statement(node)
                 found += _of_blocks(path, node)
+            elif isinstance(node, ast.Name) and id(node) in measured:
+                options = _of_name(node, scope)
             elif isinstance(node, ast.expr) and id(node) not in skipped:
                 options = _of_expression(node, scope, path)
             found += [Edit(path, node, *option) for option in options]
@@ -206,7 +212,7 @@ def _of_expression(node: Any, scope: Scope, path: Path) -> Found:
     if isinstance(node, ast.Slice):
         yield from _of_slice(node)
         return
-    for pattern, template, slip, cost in _rules(type(node)):
+    for pattern, template, slip, cost in _rules(type(node).__name__):
         parts: dict[str, Any] = {}
         if _fits(pattern, node, parts):
             yield _later(template, **parts), slip, cost
@@ -229,9 +235,9 @@ def _of_expression(node: Any, scope: Scope, path: Path) -> Found:
 
 
 @functools.cache
-def _rules(kind: type) -> list[tuple[Any, str, str, int]]:
+def _rules(kind: str) -> list[tuple[Any, str, str, int]]:
     every = [(parsed(old), new, slip, cost) for cost, slip, pairs in RULES for old, new in pairs]
-    return [rule for rule in every if type(rule[0]) is kind]
+    return [rule for rule in every if type(rule[0]).__name__ == kind]
 
 
 def _is_size(node: Any) -> bool:
@@ -248,7 +254,8 @@ def _wrapped(node: Any, scope: Scope, whole: bool) -> Found:
     """Yield the edits that add something. They are likelier round a whole value than in it."""
     extra = 0 if whole else 1
     for template, slip, cost in WRAPS:
-        yield _later(template, A=node), slip, cost + extra
+        if not _is_size(node) or "factor in" in slip:
+            yield _later(template, A=node), slip, cost + extra
     for size in scope.sizes:
         for template in (f"A / {size}", f"A * {size}"):
             yield _later(template, A=node), "whether {} is scaled by the right count", 2 + extra
@@ -277,7 +284,7 @@ def _of_constant(value: Any, scope: Scope) -> Found:
         if isinstance(value, int):
             yield ast.Constant(float(value)), "the whole number {}: its array drops fractions", 2
         for text in [*scope.sizes, *scope.scalars]:
-            yield _later(text), "the number {}, which holds only for some inputs", 2
+            yield _later(text), "whether {} should be a constant", 2
 
 
 def _of_name(node: Any, scope: Scope) -> Found:

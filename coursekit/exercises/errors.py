@@ -22,6 +22,7 @@ _ERRORS = {
         "This line needs one number, and gets an array. The functions of `math` take single "
         "numbers, and those of `np` take arrays."
     ),
+    r"^RecursionError": "This function calls itself without end.",
     r"object is not callable": (
         "This line calls something that is no function. Is a `*` missing before a bracket, or "
         "do you mean square brackets?"

@@ -5,11 +5,12 @@ elsewhere. A probe holds only trial inputs or sample points.
 """
 
 import copy
+import itertools
 import linecache
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,14 @@ import numpy as np
 from coursekit.exercises.diagnoses import shown
 from coursekit.exercises.gaps import entries, has_gap, is_stub
 from coursekit.exercises.programs import helpers
-from coursekit.exercises.records import VERSION, Record, as_numbers, pack, unpack_argument
+from coursekit.exercises.records import (
+    MOST_NUMBERS,
+    VERSION,
+    Record,
+    as_numbers,
+    pack,
+    unpack_argument,
+)
 from coursekit.exercises.watching import Endless, Watch, home, underlying
 
 Arguments = tuple[Any, ...]
@@ -98,6 +106,8 @@ def _outcome(answer: Any, names: Sequence[str], trial: Arguments, watch: Watch) 
         try:
             with np.errstate(all="warn", under="ignore"):
                 value = watch.run(answer, copies)
+                if isinstance(value, Iterator):
+                    value = watch.run(list, [itertools.islice(value, MOST_NUMBERS + 1)])
         except NotImplementedError:
             return {"gap": True}
         except Endless as loop:

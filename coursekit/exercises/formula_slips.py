@@ -11,7 +11,8 @@ import numpy as np
 import sympy as sp
 
 from coursekit.exercises.diagnoses import close
-from coursekit.exercises.programs import Program, quietly
+from coursekit.exercises.edits import Edit
+from coursekit.exercises.programs import Program, constants, quietly
 from coursekit.exercises.sampling import Point, values
 from coursekit.exercises.search import Case, Clock, Search, lost, pointed
 
@@ -22,13 +23,17 @@ MOST_OPERATIONS = 80
 
 def slip(formula: Any, expected: Any, points: Sequence[Point], clock: Clock) -> str | None:
     """Return what to look at in a formula that has no symbol but the reference's."""
-    if sp.count_ops(formula) > MOST_OPERATIONS:
+    if not formula.free_symbols or sp.count_ops(formula) > MOST_OPERATIONS:
         return None
     names = sorted(symbol.name for symbol in expected.free_symbols)
     with quietly():
         got, want = values(formula, points), values(expected, points)
         if whole := _as_a_whole(np.array(got), np.array(want), points, names):
             return whole
+        # sympy multiplies out a polynomial as it is typed, so its terms say more than its edits.
+        polynomial = all(isinstance(f, sp.Add) and f.is_polynomial() for f in (formula, expected))
+        if polynomial and (terms := _wrong_terms(formula, expected, 3)):
+            return terms
         own, model = _program(formula, names), _program(expected, names)
         if own is None or model is None:
             return None
@@ -39,23 +44,25 @@ def slip(formula: Any, expected: Any, points: Sequence[Point], clock: Clock) -> 
             return [Case(a, x, partial(close, expected=x, rtol=1e-7)) for a, x in pairs]
 
         search = Search(own, cases(want), clock)
-        constants = (getattr(node, "value", None) for node in ast.walk(model.tree))
-        search.constants = [x for x in constants if type(x) in (int, float)]
-        # An edit of the whole of a short formula is no more than a guess at the answer.
-        short = sp.count_ops(formula) < 1
-        for edit in [] if short else search.one(search.edits(own.tree, 3), clock.share(0.5))[:1]:
-            return f"Look at {pointed(own, edit)[0]}."
-        if (
-            len(cases(got)) > 3
-            and formula.free_symbols
-            and (words := lost(model, cases(got), clock.share(0.5)))
-        ):
-            return f"Your formula is the right one with one slip: {words}."
-        if term := _wrong_terms(formula, expected):
-            return term
-        found = [] if short else search.two(search.promising()[:12], 1, clock)
-        slips = [pointed(own, edit)[0] for edit in found]
-        return f"There are two slips. Look at {slips[0]}, and at {slips[1]}." if slips else None
+        search.constants = constants(model.tree)
+        options = search.edits(own.tree, 3)
+
+        def edited(found: list[Edit]) -> str | None:
+            slips = " and at ".join(pointed(own, edit)[0] for edit in found)
+            return f"In your formula, as sympy writes it, look at {slips}." if found else None
+
+        def left_out() -> str | None:
+            words = len(cases(got)) > 3 and lost(model, cases(got), clock.share(0.5))
+            return f"Your formula is the right one with one slip: {words}." if words else None
+
+        return (
+            edited(search.one([e for e in options if e.cost <= 1], clock.share(0.4))[:1])
+            or left_out()
+            or edited(search.one([e for e in options if e.cost > 1], clock.share(0.4))[:1])
+            or edited(search.repeated(options, clock.share(0.4))[:1])
+            or _wrong_terms(formula, expected, 3)
+            or edited(search.two(search.promising()[:12], 1, clock))
+        )
 
 
 def _as_a_whole(got: np.ndarray, want: np.ndarray, points: Any, names: list[str]) -> str | None:
@@ -75,34 +82,36 @@ def _as_a_whole(got: np.ndarray, want: np.ndarray, points: Any, names: list[str]
     for text, related in relations.items():
         if np.allclose(got, related, rtol=1e-7, atol=0):
             return f"Your formula {text}" + "." * (text[-1] != "?")
+    if want.ndim == 2 and np.allclose(got / want, (got / want)[:, :1], rtol=1e-7):
+        return "Your vector lies along the right line. Look at the factor that scales it."
     return None
 
 
-def _wrong_terms(formula: Any, expected: Any) -> str | None:
-    """Name the constant factor, or the one or two terms, by which two formulas differ."""
-    if formula.is_Matrix:
-        pairs = list(zip(formula, expected)) if expected.is_Matrix else []
-        off = [k for k, pair in enumerate(pairs) if _difference(*pair) != 0]
-        return (
-            f"Look again at entry {off[0]}, counted from 0. The rest is right."
-            if len(off) == 1 < len(pairs)
-            else None
-        )
-    if expected.is_Matrix or not formula.free_symbols:
-        return None
-    if (
-        _plain(formula).as_independent(*_plain(formula).free_symbols, as_Add=False)[1]
-        == _plain(expected).as_independent(*_plain(expected).free_symbols, as_Add=False)[1]
-    ):
-        return "Your formula is right but for a constant factor."
+def _wrong_terms(formula: Any, expected: Any, most: int) -> str | None:
+    """Name the constant factor, or the few terms, by which two formulas differ."""
     if any(power.exp.is_number and abs(power.exp) > 8 for power in formula.atoms(sp.Pow)):
         return None  # Multiplying out could take too long.
-    terms = _difference(formula, expected).as_coefficients_dict()
-    known = sp.expand(_plain(expected)).as_coefficients_dict()
-    if len(terms) > 2 or not set(known) - set(terms) or not set(terms) <= {*known, 1}:
+    if formula.is_Matrix or expected.is_Matrix:
+        pairs = list(zip(formula, expected)) if formula.is_Matrix and expected.is_Matrix else []
+        off = [k for k, pair in enumerate(pairs) if _terms(pair[0]) != _terms(pair[1])]
+        alone = len(off) == 1 < len(pairs)
+        return (
+            f"Look again at entry {off[0]}, counted from 0. The rest is right." if alone else None
+        )
+    given, known = _terms(formula), _terms(expected)
+    off = [term for term in known | given if given.get(term) != known.get(term)]
+    if set(given) == set(known) and len({given[term] / known[term] for term in known}) == 1:
+        return "Your formula is right but for a constant factor."
+    if len(off) > most or not set(off) < set(known):
         return None
-    places = ["the constant term" if term == 1 else f"the term in `{term}`" for term in terms]
-    return f"Look at {' and '.join(places)}, once multiplied out. The rest is right."
+    places = ["the constant term" if term == 1 else f"the term in `{term}`" for term in off]
+    flipped = all(given.get(term) == -known[term] for term in off)
+    where = f"{'the sign of ' * flipped}{' and '.join(places)}"
+    return f"Multiply out, and look at {where}. The rest is right."
+
+
+def _terms(formula: Any) -> dict[Any, Any]:
+    return dict(sp.expand(_plain(formula)).as_coefficients_dict())
 
 
 def _plain(formula: Any) -> Any:
@@ -110,10 +119,6 @@ def _plain(formula: Any) -> Any:
     symbols = {symbol: sp.Symbol(symbol.name) for symbol in formula.free_symbols}
     numbers = {x: sp.Rational(x).limit_denominator(10**6) for x in formula.atoms(sp.Float)}
     return formula.xreplace(symbols | numbers)
-
-
-def _difference(formula: Any, expected: Any) -> Any:
-    return sp.expand(_plain(formula) - _plain(expected))
 
 
 def _program(formula: Any, names: list[str]) -> Program | None:

@@ -104,7 +104,7 @@ class Formula(Question):
         given, needed = set(map(str, record["symbols"])), _sampling().names(self.expected)
         if extra := given - needed:
             return named("The answer does not depend on these symbols.", ", ".join(sorted(extra)))
-        for name in sorted(needed - given):
+        for name in sorted(needed - given) if np.any(actual) else ():
             if (number := self._in_place_of(name, actual)) is not None:
                 return named(
                     f"Your formula has the number {number:g} where the symbol `{name}` belongs. If "
@@ -119,7 +119,7 @@ class Formula(Question):
             return wrong(
                 f"The answer depends on {listed(missing)}, but your formula does not.",
                 example,
-                True,
+                bool(given),
             )
         return wrong("Your formula takes another value.", example)
 

@@ -228,7 +228,8 @@ class Function(Question):
                 return diagnosis
         # Overflow in an extreme trial must not hide a plain mistake in the ordinary ones.
         finite = [k for k, result in enumerate(actual) if np.isfinite(result).all()]
-        got, want, trials = ([x[k] for k in finite] for x in (actual, self.expected, self.trials))
+        got, want = ([arrays[k] for k in finite] for arrays in (actual, self.expected))
+        trials = [self.trials[k] for k in finite]
         sizes = [next((len(a) for a in t if isinstance(a, np.ndarray)), 1) for t in trials]
         if len(finite) > 1 and (factor := wrong_factor(got, want, self.noun, self.rtol, sizes)):
             return factor

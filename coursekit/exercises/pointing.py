@@ -1,9 +1,7 @@
 """Pointing to the slip in a wrong function: which searches to try, and what to say."""
 
-import ast
 import contextlib
 import inspect
-import time
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -17,6 +15,7 @@ from coursekit.exercises.feedback import Result, listed, named
 from coursekit.exercises.programs import (
     Program,
     Unavailable,
+    constants,
     isolated,
     outside,
     quietly,
@@ -26,6 +25,7 @@ from coursekit.exercises.programs import (
 from coursekit.exercises.records import Record
 from coursekit.exercises.search import Case, Clock, Search, is_data, lost, pointed, result_of
 from coursekit.exercises.shrinking import shrink
+from coursekit.exercises.watching import spent
 
 if TYPE_CHECKING:
     from coursekit.exercises.functions import Function
@@ -77,14 +77,18 @@ class _Hunt:
         found = search and (self._single(search, 3, 0.6) or self._apart_from_overflow())
         if found or diagnosed:
             return found or None
+        if not search:
+            return self._notebook_variable() or self._unused_argument() or self._lost()
         return (
             self._notebook_variable()
-            or (search and (self._repeated(search) or self._single(search, 9, 0.25)))
+            or self._repeated(search)
+            or self._one_line(search)
             or self._unused_argument()
-            or (search and (self._pair(search, 3, 3, 0.5) or self._one_line(search)))
+            or self._pair(search, 3, 3, 0.5)
+            or self._single(search, 9, 0.4)
             or self._lost()
-            or (search and (self._and_a_known_cause(search) or self._pair(search, 60, 1, 1)))
-            or None
+            or self._and_a_known_cause(search)
+            or self._pair(search, 60, 1, 1)
         )
 
     def _search(self, excused: Collection[int] = ()) -> Search | None:
@@ -100,15 +104,14 @@ class _Hunt:
                 is_right = partial(question.is_right, expected=want, arguments=arguments)
                 cases.append((k != first, Case(arguments, want, is_right)))
         ordered = [case for _, case in sorted(cases, key=lambda pair: pair[0])]
-        began = time.process_time()
+        began = spent()
         question.wanted(ordered[0].arguments)
         if not self.endless:
             result_of(self.copy, ordered[0].arguments, SLOW)
-        usual = time.process_time() - began
+        usual = spent() - began
         search = Search(self.program, ordered, self.clock, 0.003 + 4 * usual)
         if self.reference:
-            numbers = [getattr(node, "value", None) for node in ast.walk(self.reference.tree)]
-            search.constants = [x for x in numbers if type(x) in (int, float)][:8]
+            search.constants = constants(self.reference.tree)
         if search.passes(
             self.program.tree
         ):  # The source is stale, or the notebook has a part in it.
@@ -158,14 +161,18 @@ class _Hunt:
         return self._said(sorted(found, key=lambda edit: edit.line), "L", "There are two slips. ")
 
     def _one_line(self, search: Search) -> Result | None:
+        """Find the one faulty line, if there is one, and then look harder at that line alone."""
         if self.reference is None:
             return None
-        search.program.space = self.reference.space | search.program.space
-        found = self._said(search.one_line(self.reference, self.clock.share(0.5)), "")
-        kind = found and self._lost()
-        return (
-            replace(found, summary=f"{found.summary} {kind.summary}") if found and kind else found
-        )
+        grafted = search.one_line(self.reference, self.clock.share(0.3))
+        if not (line := self._said(grafted, "")):
+            return None
+        search.within = grafted[0].path
+        self.options = search.edits(search.program.tree)
+        if closer := self._single(search, 9, 0.4) or self._pair(search, 6, 3, 0.5):
+            return closer
+        kind = self._unused_argument() or self._lost()
+        return replace(line, summary=f"{line.summary} {kind.summary}") if kind else line
 
     def _and_a_known_cause(self, search: Search) -> Result | None:
         """Look for a likely edit after which only a listed mistake or a plain factor is left."""

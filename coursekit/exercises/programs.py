@@ -166,10 +166,16 @@ class Program:
 
     def build(self, tree: ast.Module) -> Callable[..., Any]:
         """Return the answer as an edited tree defines it."""
-        space = self.space | {"_numpy": np}
+        space: dict[str, Any] = self.space | {"_numpy": np}
         exec(compile(tree, "<edit>", "exec"), space)
         first: Any = tree.body[0]
         return space[first.name]
+
+
+def constants(tree: ast.Module) -> list[float]:
+    """Return the first few numbers that some code holds."""
+    values: list[Any] = [getattr(node, "value", None) for node in ast.walk(tree)]
+    return list(dict.fromkeys(x for x in values if type(x) in (int, float)))[:8]
 
 
 def read(function: Any, trusted: Collection[Any] = ()) -> Program:

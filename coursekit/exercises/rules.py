@@ -19,7 +19,18 @@ _REDUCTIONS = ["sum", "mean", "max", "abs", "sqrt", "log", "exp", "sign", "cumsu
 # (cost, description, [(pattern, replacement), …])
 RULES: list[tuple[int, str, list[tuple[str, str]]]] = [
     (0, "the sign in {}", [*_both_ways(("A + B", "A - B")), ("A - B", "B - A"), ("-A", "A")]),
-    (1, "the sign in {}", [("A + B", "B - A"), ("A - B", "-A - B"), ("~A", "A"), ("not A", "A")]),
+    (
+        1,
+        "the sign in {}",
+        [
+            ("A + B", "B - A"),
+            ("A - B", "-A - B"),
+            ("~A", "A"),
+            ("not A", "A"),
+            ("exp(A)", "np.exp(-A)"),
+        ],
+    ),
+    (0, "the power in {}", [("A ** B", "A")]),
     (0, "`^` in {}: in Python a power is written `**`", [("A ^ B", "A ** B")]),
     (0, "`//` in {}, which rounds down", [("A // B", "A / B"), ("A // B", "-(-A // B)")]),
     (
@@ -29,6 +40,9 @@ RULES: list[tuple[int, str, list[tuple[str, str]]]] = [
             *_both_ways(("A / B * C", "A / (B * C)"), ("A / B + C", "A / (B + C)")),
             *_both_ways(("A / B - C", "A / (B - C)"), ("A + B / C", "(A + B) / C")),
             *_both_ways(("A - B / C", "(A - B) / C"), ("A / B / C", "A / (B / C)")),
+            *_both_ways(("A + B / C", "B / (A + C)"), ("A / B + C", "(A + C) / B")),
+            *_to("A + B", "B / (1 + A)", "A / (1 + B)"),  # As sympy drops a division by 1.
+            ("A / (B + C)", "A / C + B"),
             ("A + B / C + D", "(A + B) / (C + D)"),
             ("A - B / C - D", "(A - B) / (C - D)"),
             ("A - B / C + D", "(A - B) / (C + D)"),
@@ -42,6 +56,7 @@ RULES: list[tuple[int, str, list[tuple[str, str]]]] = [
         [
             *_both_ways(*((f"A {p} B {s} C", f"A {p} (B {s} C)") for p in "*@" for s in "+-")),
             *_both_ways(*((f"A {s} B {p} C", f"(A {s} B) {p} C") for p in "*@" for s in "+-")),
+            *_both_ways(("A + B * C", "B * (A + C)"), ("A * B + C", "(A + C) * B")),
             *_both_ways(("A - B + C", "A - (B + C)"), ("A - B - C", "A - (B - C)")),
             *_both_ways(("A * B @ C", "A * (B @ C)"), ("A @ B * C", "A @ (B * C)")),
             *_both_ways(("-A + B", "-(A + B)"), ("-A - B", "-(A - B)")),
@@ -118,12 +133,21 @@ RULES: list[tuple[int, str, list[tuple[str, str]]]] = [
         "the operator in {}",
         [*_both_ways(("A * B", "A + B")), ("A - B", "A / B"), ("A / B", "A - B")],
     ),
-    (2, "the operator in {}", [("A / B", "A // B"), ("A % B", "A // B"), ("A // B", "A % B")]),
+    (
+        2,
+        "the operator in {}",
+        [
+            *_both_ways(("A - B", "A * B"), ("A + B", "A / B")),
+            ("A / B", "A // B"),
+            ("A % B", "A // B"),
+            ("A // B", "A % B"),
+        ],
+    ),
     (1, "which way up the fraction {} is", [("A / B", "B / A")]),
     (
         1,
         "the power in {}",
-        [*_to("A ** B", "A", "A ** (B - 1)", "A ** (B + 1)"), ("A ** B", "B ** A")],
+        [*_to("A ** B", "A ** (B - 1)", "A ** (B + 1)"), ("A ** B", "B ** A")],
     ),
     (1, "the comparison {}", [(a, b) for a in _ORDERS for b in _ORDERS if a != b]),
     (

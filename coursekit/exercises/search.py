@@ -7,13 +7,13 @@ import itertools
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from coursekit.exercises.diagnoses import shaped_like
-from coursekit.exercises.edits import Edit, callee, edits, scope_of
+from coursekit.exercises.edits import Edit, Path, callee, edits, scope_of
 from coursekit.exercises.grafts import grafts
 from coursekit.exercises.programs import Program
 from coursekit.exercises.records import as_numbers
@@ -68,6 +68,7 @@ class Search:
         self.program, self.cases, self.clock, self.patience = program, list(cases), clock, patience
         self.tried: list[tuple[Edit, np.ndarray]] = []
         self.constants: list[float] = []
+        self.within: Path = ()  # Where the fault is known to lie.
         # A case that is simpler than the rest, as λ = 0 is, and the edits that mend at least that.
         self.special: Case | None = None
         self._hopeful: set[int] = set()
@@ -80,7 +81,8 @@ class Search:
             scope_of(definition, trials if k == 0 else [], data, self.constants)
             for k, definition in enumerate(tree.body)
         ]
-        return edits(tree, scopes, dearest)
+        found = edits(tree, scopes, dearest)
+        return [edit for edit in found if edit.path[: len(self.within)] == self.within]
 
     def results(self, tree: Any, edit: Edit | None = None) -> Iterator[np.ndarray | None]:
         """Yield what a tree gives in each case."""
@@ -142,7 +144,8 @@ class Search:
         seen = {None if start is None else start.tobytes()}
         ranked = []
         for edit, result in self.tried:
-            if result.tobytes() not in seen and edit.cost <= 3:
+            inside = edit.path[: len(self.within)] == self.within
+            if inside and result.tobytes() not in seen and edit.cost <= 3:
                 seen.add(result.tobytes())
                 bonus = 5 * (id(edit) in self._hopeful)
                 ranked.append((_distance(result, wanted) + 0.5 * edit.cost - bonus, edit))
@@ -163,7 +166,12 @@ class Search:
 
     def one_line(self, reference: Program, clock: Clock) -> list[Edit]:
         """Return an edit that passes by taking one line from the reference."""
-        return self.one(grafts(self.program.tree, reference.tree), clock)[:1]
+        space = reference.space | self.program.space
+        search = Search(replace(self.program, space=space), self.cases, self.clock, self.patience)
+        options = grafts(self.program.tree, reference.tree)
+        in_time = itertools.takewhile(lambda _: clock.left > 0, options)
+        passing = (edit for edit in in_time if search.passes(edit.apply(self.program.tree)))
+        return list(itertools.islice(passing, 1))
 
 
 def is_data(value: Any) -> bool:

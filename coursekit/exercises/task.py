@@ -37,7 +37,10 @@ class Exercise:
 
         @functools.cache
         def search() -> Result:
-            return self._with_help(self.question.explain(answer, record, verdict, Clock()))
+            try:
+                return self._with_help(self.question.explain(answer, record, verdict, Clock()))
+            except Exception:  # The search meets code of every kind, and must not cost the verdict.
+                return self._with_help(verdict)
 
         if self.searches:
             return search()

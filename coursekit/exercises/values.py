@@ -129,6 +129,6 @@ class Value(Question):
         return f"{body(self.reference)}The answer is `{' '.join(shown(self.expected).split())}`."
 
 
-def _places(off: np.ndarray) -> str:
+def _places(off: Any) -> str:
     places = np.argwhere(off).tolist()[:8]
     return ", ".join(str(place[0] if len(place) == 1 else tuple(place)) for place in places)

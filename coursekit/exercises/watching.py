@@ -17,7 +17,8 @@ from typing import Any
 
 WHILE_SECONDS = 10.0
 FOR_SECONDS = 60.0
-WHILE_TURNS = 5_000_000
+# The processor's time, so that a busy machine stops nothing early. A browser does not keep it.
+spent = time.perf_counter if sys.platform == "emscripten" else time.process_time
 # A loop that waits for one of these can end although none of its variables changes.
 _OUTSIDE = {"time", "perf_counter", "monotonic", "process_time", "now", "random", "next", "pop"}
 _JUMPS_BACK = {code for name, code in dis.opmap.items() if "BACKWARD" in name}
@@ -57,7 +58,7 @@ class Watch:
 
     def run(self, function: Callable[..., Any], arguments: Any) -> Any:
         """Return what the function returns, or raise `Endless`."""
-        before, self._began = sys.gettrace(), time.process_time()
+        before, self._began = sys.gettrace(), spent()
         sys.settrace(self._entered)
         try:
             return function(*arguments)
@@ -69,7 +70,7 @@ class Watch:
 
     def _entered(self, frame: FrameType, event: str, _: Any) -> Any:
         if self._is_own(frame):
-            if self.seconds is not None and time.process_time() - self._began > self.seconds:
+            if self.seconds is not None and spent() - self._began > self.seconds:
                 raise Endless
             return self._follow() if _JUMPS_BACK.intersection(frame.f_code.co_code[::2]) else None
         caller = frame.f_back
@@ -92,7 +93,7 @@ class Watch:
             if event != "line" or place > before:
                 return traced
             if self.seconds is not None:
-                if time.process_time() - self._began > self.seconds:
+                if spent() - self._began > self.seconds:
                     raise Endless
                 return traced
             counts[place] = count = counts.get(place, 0) + 1
@@ -108,15 +109,13 @@ class Watch:
         if not around:
             return
         whiles = [loop for loop in around if loop.is_while]
-        spent = time.process_time() - self._began
+        elapsed = spent() - self._began
         if whiles and around[0].is_while and turns >= 1024:
             state = _state(frame) if turns <= 2**16 else None
             if state is not None and states.get(place) == state:
                 raise Endless(code.co_filename, whiles[0].line, stuck=True)
             states[place] = state
-            if turns > WHILE_TURNS:
-                raise Endless(code.co_filename, whiles[0].line)
-        if spent > (WHILE_SECONDS if whiles else FOR_SECONDS):
+        if elapsed > (WHILE_SECONDS if whiles else FOR_SECONDS):
             raise Endless(code.co_filename, (whiles or around)[0].line)
 
 

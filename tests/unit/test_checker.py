@@ -29,7 +29,10 @@ def with_dots(X, y, w):
     return np.array([2 * np.mean((X @ w - y) * X[..., j]) for j in range(len(w))])
 
 
-@pytest.mark.parametrize("answer", [right, with_loops, with_dots, lambda *a: tuple(right(*a))])
+@pytest.mark.parametrize(
+    "answer",
+    [right, with_loops, with_dots, lambda *a: tuple(right(*a)), lambda *a: iter(right(*a))],
+)
 def test_any_right_implementation_passes(answer):
     assert GRADIENT.check(answer).status == "correct"
 

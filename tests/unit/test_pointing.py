@@ -174,7 +174,7 @@ def test_a_search_with_no_time_left_falls_back(monkeypatch):
     ],
 )
 def test_an_endless_loop_is_named(monkeypatch, body, line):
-    monkeypatch.setattr(watching, "WHILE_TURNS", 5000)
+    monkeypatch.setattr(watching, "WHILE_SECONDS", 0.05)
     question, tracer = ck.exercise("warm_up").question, sys.gettrace()
     result = question.assess(question.evaluate(written("warm_up", body)))
     assert result.diagnosed and result.summary.startswith(f"The loop at line {line} ")
@@ -210,7 +210,7 @@ x, t = sp.symbols("x lambda", positive=True)
     [
         (sp.exp(-x) + t * x, sp.exp(x) + t * x, "the sign"),
         (x / (1 + t), x / 1 + t, "brackets"),
-        (x**2 + 3 * x * t, x**2 + 5 * x * t, "the number `5`"),
+        (x**2 + 3 * x * t, x**2 + 5 * x * t, "the term in `lambda*x`"),
         (x**2 + sp.log(x + t) + t, x**2 + t, "a term is missing"),
         (t * x / (1 + x), x / (1 + x), "lacks a factor `lambda`"),
         (x / (1 + t), (1 + t) / x, "upside down"),
