@@ -67,7 +67,7 @@ def _but(node: Any, **fields: Any) -> Any:
 
 
 def walk(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Yield every node with its path, except in code that only prints or asserts."""
+    """Yield every node with its path, except in code that should not be edited."""
     yield path, node
     for name, value in ast.iter_fields(node):
         for index, child in enumerate(value) if isinstance(value, list) else [(None, value)]:
@@ -77,8 +77,11 @@ def walk(node: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 def _is_idle(node: Any) -> bool:
     if isinstance(node, ast.Expr):
-        called = getattr(getattr(node.value, "func", None), "id", "")
-        return isinstance(node.value, ast.Constant) or called in ("print", "display")
+        passive = callee(node.value) in ("print", "display", "sleep")
+        return passive or isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+        # An edit of 10**6 could ask for hours of work inside one call, which nothing can stop.
+        return getattr(node.left, "value", None) == 10 and isinstance(node.right, ast.Constant)
     return isinstance(node, ast.Assert | ast.Raise | ast.JoinedStr | ast.expr_context)
 
 

@@ -125,7 +125,9 @@ def _outcome(answer: Any, names: Sequence[str], trial: Arguments, watch: Watch) 
 
 
 def _differ(old: Any, new: Any) -> bool:
-    return isinstance(old, np.ndarray | list) and not np.array_equal(old, new)
+    if not isinstance(old, np.ndarray | list):
+        return False
+    return not np.array_equal(old, new, equal_nan=np.asarray(old).dtype.kind == "f")
 
 
 def _crash(error: BaseException, watch: Watch) -> Record:

@@ -96,9 +96,14 @@ class _Hunt:
             return None
         question = self.question
         count = len(question.trials)
-        first = [k for k in self.failed if k not in excused][:2][-1]  # Rarely the hand-made one.
+        failing = [k for k in self.failed if k not in excused]
+        # Edits meet a small failing trial first, but not the hand-made one, which many would pass.
+        small = [k for k in failing if k and sum(map(np.size, question.trials[k])) < 200]
+        first = (small or failing)[0]
         cases = []
         for k, arguments in enumerate([*question.trials, *question.fresh]):
+            if self.clock.left < 0:
+                return None
             if k not in excused and not (excused and k >= count and _is_extreme(arguments)):
                 want = question.expected[k] if k < count else question.wanted(arguments)
                 is_right = partial(question.is_right, expected=want, arguments=arguments)

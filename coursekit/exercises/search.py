@@ -267,6 +267,8 @@ def lost(reference: Program, cases: Sequence[Case], clock: Clock) -> str | None:
     This needs no source, and finds what the student left out, which no small edit can put back.
     """
     search = Search(reference, cases, clock)
+    if search.passes(reference.tree):  # The student is right in all these, so they show nothing.
+        return None
     options = [e for e in search.edits(reference.tree, 3) if any(k in e.slip for k in _LOST)]
     # Leaving something out is likelier than any other slip that has the same effect.
     options.sort(key=lambda edit: "belongs" not in edit.slip)

@@ -22,7 +22,7 @@ _PROPERTIES: list[Callable[[np.ndarray], Any]] = [
     lambda a: np.isin(a, [0, 1]).all(),
     lambda a: np.isin(a, [-1, 1]).all(),
     lambda a: a.ndim == 2 and (a[:, 0] == 1).all(),
-    lambda a: a.ndim == 2 and np.linalg.matrix_rank(a) == a.shape[1],
+    lambda a: a.ndim == 2 and np.linalg.matrix_rank(np.nan_to_num(a)) == a.shape[1],
     lambda a: a.ndim == 2 and np.array_equal(a, a.T),
     lambda a: a.ndim == 2 and a.any(axis=0).all(),
     lambda a: a.ndim > 0 and np.allclose(a.mean(axis=0), 0),
@@ -37,8 +37,8 @@ _PROPERTIES: list[Callable[[np.ndarray], Any]] = [
 
 
 def _numeric(arguments: Arguments) -> dict[int, np.ndarray]:
-    numbers = enumerate(arguments)
-    return {k: np.asarray(a) for k, a in numbers if isinstance(a, np.ndarray | int | float)}
+    plain = [(k, a) for k, a in enumerate(arguments) if isinstance(a, np.ndarray | int | float)]
+    return {k: np.asarray(a) for k, a in plain if np.asarray(a).dtype.kind in "bif"}
 
 
 def _holds(arguments: Arguments) -> set[Any]:
@@ -57,6 +57,8 @@ def shrink(
     start: Arguments, trials: Sequence[Arguments], fails: Callable[[Arguments], bool], clock: Clock
 ) -> Arguments:
     """Return arguments as short, and with numbers as small and whole, as will still fail."""
+    if clock.left < 0:
+        return start
     kept = set.intersection(*map(_holds, trials))
     best, before = start, None
 
@@ -104,7 +106,7 @@ def _simpler(arguments: Arguments, k: int, place: tuple[int, ...]) -> Iterator[A
     """Yield the arguments with one number made simpler."""
     old = np.asarray(arguments[k])[place]
     options = _SIMPLE[: _SIMPLE.index(old)] if old in _SIMPLE else [*_SIMPLE, np.round(old)]
-    for number in options:
+    for number in options if np.isfinite(old) else []:
         if number != old:
             new = np.array(arguments[k])
             new[place] = number

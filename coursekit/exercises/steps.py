@@ -125,7 +125,7 @@ def _joined(parts: dict[str, Result]) -> Result:
         "wrong" if faults else "not attempted",
         opening + "\n".join(lines + closing),
         "\n\n".join(labelled),
-        diagnosed=bool(faults) and next(iter(faults.values())).diagnosed,
+        diagnosed=any(part.diagnosed for part in faults.values()),
         parts=parts,
         searchable=any(part.searchable for part in faults.values()),
     )

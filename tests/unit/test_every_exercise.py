@@ -32,7 +32,7 @@ def test_names_are_unique():
 @each_exercise
 def test_the_reference_passes(exercise):
     result = exercise.question.judge(exercise.question.right_answer())
-    assert result.status == "correct", result.message
+    assert result.status == "correct" and "One remark" not in result.message, result.message
 
 
 @each_exercise
@@ -92,7 +92,9 @@ def kinds(question, kind):
 
 
 FUNCTIONS = [
-    pytest.param(question, id=f"{e.name}-{question.reference.__name__}")
+    pytest.param(
+        question, kinds(e.question, Function), id=f"{e.name}-{question.reference.__name__}"
+    )
     for e in EXERCISES
     for question in kinds(e.question, Function)
 ]
@@ -106,24 +108,25 @@ def cases(question, trials):
     ]
 
 
-def survivors(question, trials):
+def survivors(question, pieces):
     """Yield the edits of the reference that pass every trial, with the trees that they make."""
-    program = read(question.reference)
-    search = Search(program, cases(question, trials), Clock(600), patience=0.003)
+    # Each of the other pieces of a method has its own trials.
+    program = read(question.reference, [piece.reference for piece in pieces])
+    search = Search(program, cases(question, question.trials), Clock(600), patience=0.003)
     assert search.passes(program.tree)
     for edit in search.edits(program.tree, 3):
         if search.passes(tree := edit.apply(program.tree)):
             yield program, edit, tree
 
 
-@pytest.mark.parametrize("question", FUNCTIONS)
-def test_an_edit_of_the_reference_that_changes_its_results_fails_the_trials(question):
+@pytest.mark.parametrize(("question", "pieces"), FUNCTIONS)
+def test_an_edit_of_the_reference_that_changes_its_results_fails_the_trials(question, pieces):
     seeds = [np.random.default_rng([2027, k]) for k in range(5)]
     fresh = cases(question, [trial for rng in seeds for trial in question.inputs(rng)])
     with quietly():
         missed = [
             f"{ast.unparse(edit.old)}: {edit.slip}\n{ast.unparse(tree)}"
-            for program, edit, tree in survivors(question, question.trials)
+            for program, edit, tree in survivors(question, pieces)
             if not Search(program, fresh, Clock(600), patience=0.2).passes(tree)
         ]
     assert not missed, "\n\n".join(missed)

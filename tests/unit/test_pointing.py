@@ -118,6 +118,15 @@ def test_a_repair_that_fails_on_fresh_inputs_is_not_reported():
     assert "the sign" not in question.judge(run("def f(x):\n    return x - x\n")["f"]).summary
 
 
+def test_trials_that_the_student_gets_right_suggest_no_cause():
+    body = (
+        "errors = []; for k in range(5):;     w = fit(X[fold != k], y[fold != k]); "
+        "    errors.append(np.mean((X @ w - y)[fold == k] ** 2)); return errors"
+    )
+    summary = verdict("fold_errors", body).summary
+    assert summary.startswith("Line 3: look at `range(5)`") and "one slip" not in summary
+
+
 def test_the_last_resort_is_an_example_in_small_whole_numbers():
     def inputs(rng):
         return [(rng.uniform(5, 9, size),) for size in (6, 9)]
