@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest -q
 PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist loadfile
 NOTEBOOK_CHECKS := --nbval notebooks tests/lectures
 
-.PHONY: help lab test test-notebooks test-browser test-install lint notebooks site handouts bench pins
+.PHONY: help lab test test-notebooks test-browser test-install lint notebooks site serve handouts bench pins
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
@@ -35,11 +35,14 @@ lint: .venv/dev ## Run ruff and mypy
 notebooks: .venv/dev ## Build the notebooks from notebooks/src (some only: LECTURES="2 5")
 	$(BIN)/python -m tools.build $(LECTURES)
 
-site: .venv/dev ## Build the static site in site/
-	$(BIN)/python -m tools.site
+site: .venv/dev ## Build the static site in site/ (a draft of some lectures: LECTURES="2 5")
+	$(BIN)/python -m tools.site $(LECTURES)
+
+serve: .venv/dev ## Serve site/ on this computer, so that it checks answers (another port: PORT=8001)
+	$(BIN)/python -m tools.site.serve $(PORT)
 
 handouts: site ## Print one PDF a lecture into handouts/
-	$(BIN)/python -m tools.site.handouts
+	$(BIN)/python -m tools.site.handouts $(LECTURES)
 
 bench: .venv/dev ## Time the course beside its peers (some only: GROUPS="sliders trees")
 	$(BIN)/python -m benchmarks $(GROUPS)

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
+from nbformat.v4 import new_code_cell
 from PIL import Image
 
 from tools import ROOT
 from tools.build import chosen
 from tools.pictures import decode, png_of
-from tools.probing import run_and_ask, widget_id
+from tools.probing import run, widget_id
 
 FOLDER = ROOT / "build" / "preview"
 COLUMNS, ROWS, GAP = 2, 3, 8
@@ -20,7 +21,11 @@ COLUMNS, ROWS, GAP = 2, 3, 8
 def frames(lecture: Path) -> Iterator[Image.Image]:
     """Yield each figure as it first appears, followed by the ends of its controls."""
     with tempfile.TemporaryDirectory() as folder:
-        cells, _ = run_and_ask(nbformat.read(lecture, 4).cells, f"save_frames({folder!r}, True)")
+        save = new_code_cell(f"from tools.ends import save_ends; save_ends({folder!r})")
+        cells = run([*nbformat.read(lecture, 4).cells, save])
+        for output in cells[-1].outputs:
+            if output.output_type == "error":
+                raise RuntimeError(f"A control's end raised {output.ename}: {output.evalue}")
         for output in (output for cell in cells for output in cell.get("outputs", [])):
             if png := png_of(output):
                 yield decode(png)

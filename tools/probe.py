@@ -6,12 +6,10 @@ import itertools
 import json
 import warnings
 import zlib
-from pathlib import Path
 from typing import Any
 
 from ipywidgets import Widget
 
-from coursekit.plots.picture import pixels
 from coursekit.widgets.figure import LiveFigure
 
 Position = tuple[int, ...]
@@ -93,24 +91,3 @@ def _checksum(figure: LiveFigure) -> int:
 def _caption(figure: LiveFigure, position: Position) -> str:
     controls = zip(figure.controls.items(), position)
     return ", ".join(f"{name} = {control.captions[i]}" for (name, control), i in controls)
-
-
-def save_frames(folder: str, ends_only: bool) -> None:
-    """Save frames as WIDGET-CONTROL-POSITION.webp, and print each figure's controls as JSON.
-
-    The frames are both ends of every control, or else every position of the first control.
-    """
-    described = {}
-    for figure in _first_frames:
-        controls = list(figure.controls.items())
-        for k, (name, control) in enumerate(controls if ends_only else controls[:1]):
-            size = len(control.values)
-            for i in (0, size - 1) if ends_only else range(size):
-                figure.paint(**{name: i})
-                file = Path(folder, f"{figure.model_id}-{k}-{i}.webp")
-                frame = pixels(figure.canvas.fig).convert("RGB")
-                frame.save(file, quality=40, method=2)
-        described[figure.model_id] = [
-            {"label": c.label, "captions": c.captions, "start": c.start} for _, c in controls
-        ]
-    print(json.dumps(described))

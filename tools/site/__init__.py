@@ -2,5 +2,7 @@
 
 from tools import ROOT
 
+HERE = ROOT / "tools" / "site"
 SOURCE = ROOT / "build" / "site"  # What Sphinx reads.
+CACHE = ROOT / "build" / "site-cache"  # What is slow to make, kept from one build to the next.
 SITE = ROOT / "site"

@@ -3,19 +3,26 @@
 import re
 from typing import Any
 
-from tools.site import SOURCE
+from tools.site import HERE, SOURCE, search
 
 project = html_title = "coursekit"
-extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx-mathjax-offline"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.githubpages", "sphinx-mathjax-offline"]
 exclude_patterns = ["_static", ".doctrees", ".output"]
 default_role = "code"
 
 html_theme = "furo"
 html_static_path = [str(SOURCE / "_static")]
 html_css_files = ["site.css"]
-html_js_files = ["sliders.js"]
+html_js_files = ["site.js", "widths.js", "figures.js", "saved.js", "checker.js", "answers.js"]
+templates_path = [str(HERE / "templates")]
+# The default colours of code are too pale against their background.
+pygments_style, pygments_dark_style = "a11y-high-contrast-light", "a11y-high-contrast-dark"
+html_use_index = html_domain_indices = False
 html_show_copyright = html_copy_source = False
-html_show_search_summary = False  # Summaries are fetched, which a page on file:// may not do.
+mathjax3_config = {
+    "tex": {"inlineMath": [[r"\(", r"\)"], ["$", "$"]]},  # A verdict has dollars.
+    "options": {"menuOptions": {"settings": {"inTabOrder": False}}},
+}
 
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
@@ -31,6 +38,7 @@ autodoc_default_options = {
 }
 autodoc_inherit_docstrings = False
 autodoc_typehints = "none"
+add_module_names = False
 
 
 def _as_plain_mathematics(*arguments: Any) -> None:
@@ -45,3 +53,4 @@ def _as_plain_mathematics(*arguments: Any) -> None:
 def setup(app: Any) -> None:
     """Connect to Sphinx."""
     app.connect("autodoc-process-docstring", _as_plain_mathematics)
+    search.connect(app)

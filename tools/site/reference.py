@@ -1,14 +1,17 @@
 """The pages for look-up that are drawn from the lectures and the package."""
 
+import inspect
 import re
+from importlib import import_module
 from pathlib import Path
 
 import nbformat
 
 import coursekit
+from tools.site.links import for_sphinx
 
 SUMMARY = "> **To remember**"
-_INTERFACE = ["plots.style", "plots.picture", "plots.views", "widgets.figure", "widgets.controls"]
+_INTERFACE = ["plots.style", "plots.picture", "plots.views", "exercises.task"]
 
 
 def formula_sheet(lectures: list[Path]) -> str:
@@ -19,23 +22,53 @@ def formula_sheet(lectures: list[Path]) -> str:
     ]
     for path in lectures:
         texts = [cell.source for cell in nbformat.read(path, 4).cells]
-        for box in (text.removeprefix(SUMMARY) for text in texts if text.startswith(SUMMARY)):
+        for box in (
+            for_sphinx(text, path.stem).removeprefix(SUMMARY)
+            for text in texts
+            if text.startswith(SUMMARY)
+        ):
             parts += [f"## [{texts[0][2:]}]({path.name})", re.sub(r"(?m)^> ?", "", box)]
     return "\n\n".join(parts)
 
 
 def api_page() -> str:
-    """Return a page on every module of mathematics, and on the figures and the exercises."""
+    """Return a page on each name in `ck`, and then on what else the lectures import."""
+    parts = ["API reference\n=============", "After `import coursekit as ck`, write `ck.Ridge`."]
+    names = {name: getattr(coursekit, name) for name in coursekit.__all__}
+    parts += [_heading("Estimators"), ".. currentmodule:: coursekit"]
+    parts += [_class(name, value) for name, value in names.items() if inspect.isclass(value)]
+    parts.append(_heading("Functions"))
+    parts += [f".. autofunction:: {name}" for name, v in names.items() if not inspect.isclass(v)]
     package = Path(coursekit.__file__).parent
     files = sorted([*package.glob("[a-z]*.py"), *package.glob("trees/[a-z]*.py")])
     modules = [".".join(file.relative_to(package).with_suffix("").parts) for file in files]
-    modules += [*_INTERFACE, "exercises.catalogue", "exercises.task"]
-    names = ", ".join(f"`{name}`" for name in coursekit.__all__)
-    parts = [
-        "API reference\n=============",
-        f"After `import coursekit as ck`, these are at hand as `ck.name`: {names}. "
-        "Import anything else from its module.",
-    ]
-    for module in modules:
-        parts += [f"{module}\n{'-' * len(module)}", f".. automodule:: coursekit.{module}"]
+    for module in (f"coursekit.{module}" for module in [*modules, *_INTERFACE]):
+        members = [
+            name
+            for name, value in vars(import_module(module)).items()
+            if getattr(value, "__module__", "") == module and name[0] != "_"
+            if names.get(name) is not value
+        ]
+        if members:
+            parts += [
+                _heading(module),
+                f".. automodule:: {module}\n   :members: {', '.join(members)}",
+            ]
     return "\n\n".join(parts) + "\n"
+
+
+def _heading(text: str) -> str:
+    return f"{text}\n{'-' * len(text)}"
+
+
+def _class(name: str, kind: type) -> str:
+    """Document a class with the methods that the package gives it, inherited or not."""
+    methods = {
+        method: None
+        for parent in kind.__mro__
+        for method, value in vars(parent).items()
+        if method[0] != "_" and inspect.isfunction(value)
+        if value.__module__.startswith("coursekit")
+    }
+    listed = (f"\n\n   .. automethod:: {m}" for m in sorted(methods, key=lambda m: m != "fit"))
+    return f".. autoclass:: {name}\n   :no-members:{''.join(listed)}"

@@ -1,0 +1,32 @@
+// What the other scripts share. None is a module, since a page opened from disk may load none.
+const ck = {
+  root: new URL("..", document.currentScript.src),
+  all: (selector, within = document) => [...within.querySelectorAll(selector)],
+  make: (tag, properties) => Object.assign(document.createElement(tag), properties),
+  ready: (task) => document.addEventListener("DOMContentLoaded", task),
+
+  // Give the data that tools/site/figures.py wrote as a script.
+  load: (address) => new Promise((resolve, reject) => {
+    const script = ck.make("script", { src: address, onerror: reject });
+    script.onload = () => resolve(script.data);
+    document.head.append(script);
+  }),
+
+  async typeset(node) {
+    if (!window.MathJax?.startup) return;
+    await MathJax.startup.promise;
+    await MathJax.typesetPromise([node]);
+  },
+};
+
+// A search can lead into a folded explanation.
+ck.ready(async () => {
+  const place = document.getElementById(location.hash.slice(1));
+  if (!place) return;
+  const fold = place.closest("details");
+  if (fold) fold.open = true;
+  await window.MathJax?.startup?.promise; // Formulas change the height of all that is above.
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+    place.scrollIntoView({ behavior: "instant" });
+  }
+});
