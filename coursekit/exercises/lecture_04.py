@@ -1,20 +1,21 @@
 """Exercises for lecture 4, densities and maximum likelihood."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 import coursekit as ck
-from coursekit._checks.arrays import Matrix, Vector
-from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit._checks.arrays import Matrix, Objective, Vector
+from coursekit.exercises import SOLVERS, Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.deferred import sp
 from coursekit.exercises.inputs import regression_problems
 
-x, y, theta, T = sp.symbols("x y theta T", positive=True)
+x, y, theta, K, T = sp.symbols("x y theta K T", positive=True)
 N = sp.Symbol("N", positive=True, integer=True)
 Trials = Iterator[tuple[Any, ...]]
+LogDensity = Callable[[Vector], Vector]
 
 NORMALISE_DENSITY = Exercise(
     "normalise_density",
@@ -426,20 +427,23 @@ def _disasters() -> np.ndarray:
     return np.bincount(ck.load_dataset("coal")["date"].astype(int) - 1851)
 
 
-def _best_score(counts: np.ndarray) -> float:
+def _best_log_likelihood(counts: np.ndarray) -> float:
     """Return the greatest Poisson log-likelihood, without the factorials, which no fit changes."""
     return counts.sum() * (np.log(counts.mean()) - 1)
 
 
 def _change_point() -> dict[str, float]:
     counts = _disasters()
-    scores = {k: _best_score(counts[:k]) + _best_score(counts[k:]) for k in range(1, len(counts))}
-    k = max(scores, key=scores.__getitem__)
+    totals = {
+        k: _best_log_likelihood(counts[:k]) + _best_log_likelihood(counts[k:])
+        for k in range(1, len(counts))
+    }
+    k = max(totals, key=totals.__getitem__)
     return {
         "year": 1851 + k,
         "before": counts[:k].mean(),
         "after": counts[k:].mean(),
-        "gain": scores[k] - _best_score(counts),
+        "gain": totals[k] - _best_log_likelihood(counts),
     }
 
 
@@ -474,14 +478,273 @@ COAL_CHANGE_POINT = Exercise(
     hints=[
         "Once the year is fixed, there are two separate Poisson fits, and you know the best rate of each.",
         "For each `year` from 1852 on, split the counts with `years < year`, and add the log-likelihoods of the two parts.",
-        "One part scores `log_poisson(part, part.mean()).sum()`. The gain is the best total less the score of all the counts as one part.",
+        "One part has the log-likelihood `log_poisson(part, part.mean()).sum()`. The gain is the best total less that of all the counts as one part.",
     ],
     explanation=r"""The rate falls from 3.10 to 0.90 a year, and the most likely first year of the new
     rate is 1892. The log-likelihood rises by 35.0, so the data are about $e^{35} \approx 10^{15}$ times
-    as probable. The year is much less certain than the fall: 1887 scores only about 1 lower. The two
+    as probable. The year is much less certain than the fall: 1887 is only about 1 lower. The two
     rates together expect 31 years without a disaster, where one rate expects 20 and there were 33.
     Extra parameters can never lower the best likelihood, so a small gain from a second change would
     prove nothing. Lecture 7 shows how to judge such gains.""",
+)
+
+RATE_INTERVAL = Exercise(
+    "rate_interval",
+    "How sure is the rate?",
+    Steps(
+        curvature=Formula(
+            N / theta**2,
+            {
+                "That is the curvature of the log-likelihood. $H$ is that of its negative.": -N
+                / theta**2,
+                "That is for one gap. $H$ belongs to the sum over all $N$, not to the mean.": 1
+                / theta**2,
+                "That is the slope. Differentiate once more.": T - N / theta,
+                "That is for Poisson counts. Start from the log-likelihood of the gaps.": N / theta,
+            },
+        ),
+        standard_error=Value(
+            0.5,
+            {
+                "That is the variance $1/H$. Take its root.": 0.25,
+                "That is the root of $H$. A sharper bowl gives a smaller error, so use $1/H$.": 2,
+                "That is for the mean gap, $T/N$. The rate is $N/T$.": 0.02,
+            },
+        ),
+        interval=Value(
+            [4.02, 5.98],
+            {
+                "One standard error on each side covers only 68%.": [4.5, 5.5],
+                "Multiply 1.96 by the standard error, not by the variance.": [4.51, 5.49],
+            },
+            rtol=6e-3,  # Two standard errors will do for 1.96.
+        ),
+        needed=Value(
+            400,
+            {
+                r"The standard error falls as $1/\sqrt N$, not as $1/N$.": 200,
+                "That is the number of further gaps. Give the total.": 300,
+            },
+        ),
+    ),
+    hints=[
+        r"The negative log-likelihood is $\theta T - N\log\theta$. Differentiate it twice.",
+        r"Evaluate $H$ at $\hat\theta = N/T$. The standard error is $1/\sqrt H$.",
+        r"That comes to $\hat\theta/\sqrt N$. What must happen to $N$ to halve it?",
+    ],
+    explanation=r"""$H = N/\theta^2$, which is 4 at $\hat\theta = 5$ calls an hour. So the standard error
+    is 0.5, and the interval is $5 \pm 0.98$. The relative error is $1/\sqrt N$ at any rate, so
+    halving it takes four times the data.""",
+)
+
+POSTERIOR_RATE = Exercise(
+    "posterior_rate",
+    "What to believe afterwards",
+    Steps(
+        faulty=Value(
+            2 / 13,
+            {
+                "That is the likelihood: the chance of a flag, given a fault. The question is the other way round.": 0.9,
+                "That is the likelihood times the prior. Divide by the probability of a flag.": 0.009,
+                "That leaves out the prior. Sound instruments are 99 times as common.": 0.9 / 0.95,
+                "That divides by the false flags alone. Divide by all the flags.": 2 / 11,
+                "That is the probability of a flag, which is the divisor in Bayes' rule.": 0.0585,
+            },
+        ),
+        estimate=Formula(
+            (K + 1) / (N + 1),
+            {
+                "That is the maximum likelihood estimate. Add the logarithm of the prior first.": K
+                / N,
+                r"The prior's factor $\theta$ adds $\log\theta$ to the log-posterior.": K / (N + 1),
+                r"The prior's factor $e^{-\theta}$ adds $-\theta$ to the log-posterior.": (K + 1)
+                / N,
+                "That is the mean of the posterior. The MAP estimate is its peak.": (K + 2)
+                / (N + 1),
+            },
+        ),
+        quiet=Value(
+            1 / 4,
+            {
+                "That is the maximum likelihood estimate. Put $K = 0$ and $N = 3$ in your formula.": 0,
+                "That is the peak of the prior. Three quiet years are data too.": 1,
+            },
+        ),
+    ),
+    hints=[
+        "Of 10,000 instruments, how many are faulty and flagged? How many are sound and flagged?",
+        r"Up to a constant, the mine's log-likelihood is $K\log\theta - N\theta$.",
+        r"Add the log-prior, $\log\theta - \theta$, and set the slope to zero.",
+    ],
+    explanation=r"""Of 10,000 instruments, 90 are faulty and flagged, and 495 sound and flagged. So a
+    flagged one is faulty with probability $90/585 = 0.154$. The mine's log-posterior is
+    $(K + 1)\log\theta - (N + 1)\theta$ plus a constant, which peaks at $(K + 1)/(N + 1)$: the prior
+    counts as one more year, with one accident. Three quiet years give ¼, not a promise of none.""",
+)
+
+
+def family_loss(log_q: LogDensity, v: Vector, w: Vector) -> float:
+    mu, log_s = w
+    return log_s - np.mean(log_q((v - mu) / np.exp(log_s)))
+
+
+def slopes(f: Objective, w: Vector) -> Vector:
+    h = 1e-6
+    return np.array([(f(w + h * e) - f(w - h * e)) / (2 * h) for e in np.eye(len(w))])
+
+
+def descend(f: Objective, w: Vector) -> Vector:
+    g = slopes(f, w)
+    while np.linalg.norm(g) > 1e-5:
+        alpha = 1.0
+        while f(w - alpha * g) > f(w) - alpha / 2 * (g @ g):
+            alpha /= 2
+        w = w - alpha * g
+        g = slopes(f, w)
+    return w
+
+
+def fit_family(log_q: LogDensity, v: Vector) -> list[float]:
+    centre, spread = v.mean(), v.std()
+    z = (v - centre) / spread
+    mu, log_s = descend(lambda w: family_loss(log_q, z, w), np.zeros(2))
+    return [centre + spread * mu, spread * np.exp(log_s)]
+
+
+def log_q_gaussian(z: Vector) -> Vector:
+    return -(z**2) / 2 - np.log(2 * np.pi) / 2
+
+
+def log_q_student(z: Vector) -> Vector:
+    return np.log(2 / (np.pi * np.sqrt(3))) - 2 * np.log1p(z**2 / 3)
+
+
+def _samples(rng: np.random.Generator) -> Trials:
+    yield log_q_gaussian, np.array([1.0, 2, 6])
+    yield log_q_student, np.array([1.0, 2, 3, 4, 15])
+    yield log_q_student, (rng.exponential(3, 12) - 20).round(1)
+
+
+def _samples_and_parameters(rng: np.random.Generator) -> Trials:
+    for (log_q, v), w in zip(_samples(rng), [(2.0, 0.5), (3.0, -1.0), (-15.0, 1.5)]):
+        yield log_q, v, np.array(w)
+
+
+def _bowl(centre: Vector, curvatures: list[float]) -> Objective:
+    def bowl(w: Vector) -> float:
+        return np.sum(curvatures * (np.sqrt(1 + (w - centre) ** 2) - 1))
+
+    return bowl
+
+
+def _bowls(rng: np.random.Generator) -> Trials:
+    yield _bowl(np.array([1.0, 2]), [1, 0.5]), np.zeros(2)
+    yield _bowl(rng.uniform(1, 2, 2), [30, 12]), np.array([3.0, -1])
+    yield _bowl(rng.uniform(-2, -1, 3), [2, 3, 5]), rng.normal(size=3).round(1)
+
+
+def _one_step(f: Objective, w: Vector) -> Vector:
+    g = slopes(f, w)
+    steps = (0.5**k for k in range(60))
+    return next(w - a * g for a in steps if f(w - a * g) <= f(w) - a / 2 * (g @ g))
+
+
+def _standard_fit(log_q: LogDensity, v: Vector) -> list[float]:
+    return fit_family(log_q, (v - v.mean()) / v.std())
+
+
+_FINISHED = [*SOLVERS, "coursekit.descent", "coursekit.newton"]
+_FINISHED += ["coursekit.finite_differences", "coursekit.fit_gaussian", "coursekit.fit_laplace"]
+
+NUMERICAL_LIKELIHOOD = Exercise(
+    "numerical_likelihood",
+    "A likelihood maximised numerically",
+    Steps(
+        family_loss=Function(
+            family_loss,
+            _samples_and_parameters,
+            mistakes={
+                "The density has a factor 1/s, which adds log s to the loss.": lambda log_q, v, w: (
+                    family_loss(log_q, v, w) - w[1]
+                ),
+                "The factor 1/s adds log s to the loss, and you subtract it.": lambda log_q, v, w: (
+                    family_loss(log_q, v, w) - 2 * w[1]
+                ),
+                "`w[1]` is log s, and you use it as s.": lambda log_q, v, w: (
+                    np.log(w[1]) - np.mean(log_q((v - w[0]) / w[1]))
+                ),
+                "That is the mean log-likelihood. The loss is its negative.": lambda log_q, v, w: (
+                    -family_loss(log_q, v, w)
+                ),
+                "That is the sum over the values. E is the mean.": lambda log_q, v, w: (
+                    len(v) * family_loss(log_q, v, w)
+                ),
+            },
+            noun="loss",
+        ),
+        slopes=Function(
+            slopes,
+            _bowls,
+            mistakes={
+                "The two points lie 2h apart, and you divide by h.": lambda f, w: 2 * slopes(f, w),
+                "You move all the entries of w at once. Move one at a time.": lambda f, w: slopes(
+                    f, w
+                ).sum(),
+            },
+            noun="gradient",
+            rtol=1e-4,
+            keep=["w"],
+            forbid=_FINISHED,
+        ),
+        descend=Function(
+            descend,
+            _bowls,
+            mistakes={
+                "That is one step. Repeat it, with a new gradient, until the gradient is small.": _one_step,
+                "That is the least value of f. Return the w at which it occurs.": lambda f, w: f(
+                    descend(f, w)
+                ),
+            },
+            noun="minimiser",
+            rtol=1e-3,
+            forbid=_FINISHED,
+        ),
+        fit_family=Function(
+            fit_family,
+            _samples,
+            mistakes={
+                "That is the fit to the standardised values. Convert it back to the units of v.": _standard_fit,
+                "Your second entry is log s. Return s.": lambda log_q, v: [
+                    fit_family(log_q, v)[0],
+                    np.log(fit_family(log_q, v)[1]),
+                ],
+                "Your s is still in standard units. Multiply it by the spread.": lambda log_q, v: [
+                    fit_family(log_q, v)[0],
+                    _standard_fit(log_q, v)[1],
+                ],
+                "Multiply the fitted μ by the spread before you add the centre.": lambda log_q, v: [
+                    v.mean() + _standard_fit(log_q, v)[0],
+                    fit_family(log_q, v)[1],
+                ],
+                "That is the Gaussian fit, whatever `log_q` is.": lambda log_q, v: [
+                    v.mean(),
+                    v.std(),
+                ],
+            },
+            noun="fit",
+            rtol=1e-3,
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        r"Minus the logarithm of one density is $\log s - \log q(z)$, with $z = (v - \mu)/s$.",
+        "For each row `e` of `np.eye(len(w))`, one slope is `(f(w + h * e) - f(w - h * e)) / (2 * h)`.",
+        r"Use two loops. The inner one halves $\alpha$, from 1, until $f(w - \alpha g) \le f(w) - \tfrac\alpha2\|g\|^2$. The outer one takes that step and finds the new $g$.",
+        "Hand `lambda w: family_loss(log_q, z, w)` to `descend`. If `z = (v - centre) / spread`, then the location is `centre + spread * mu`, and the width scales by `spread` too.",
+    ],
+    explanation="""Only `log_q` knows the family, so these lines fit any smooth one. Standardising makes
+    the loss about equally curved in both parameters, whatever the units, and that keeps descent
+    quick. `scipy.stats` fits a family in much the same way, with another optimiser.""",
 )
 
 EXERCISES = [
@@ -495,4 +758,7 @@ EXERCISES = [
     TWO_FITS,
     UNEQUAL_NOISE_LOSS,
     COAL_CHANGE_POINT,
+    RATE_INTERVAL,
+    POSTERIOR_RATE,
+    NUMERICAL_LIKELIHOOD,
 ]

@@ -1,4 +1,4 @@
-"""Views of densities: areas, histograms, margins and noise about a model."""
+"""Views of densities: areas, histograms, margins, noise about a model, and intervals."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from coursekit._checks.arrays import Vector
-from coursekit.plots.style import DATA, GUIDE, PATH, figure
+from coursekit.plots.style import DATA, GUIDE, MODEL, PATH, figure
+from coursekit.plots.views import residuals
 
 Density = Callable[[Any], Any]
 
@@ -31,7 +32,7 @@ def bars(ax: Axes, edges: Vector, heights: Vector, color: str = DATA, **style: A
 def with_margins(xlabel: str, ylabel: str) -> tuple[Figure, tuple[Axes, Axes, Axes]]:
     """Return a figure with a panel for a joint density, one above it and one to its right."""
     fig, (top, corner, joint, side) = figure(
-        2, 2, height=4.6, width_ratios=[2.4, 1], height_ratios=[1, 3.2]
+        2, 2, height=4.0, width_ratios=[2.4, 1], height_ratios=[1, 3.2]
     )
     corner.remove()
     top.sharex(joint)
@@ -49,3 +50,16 @@ def noise(
     e = np.linspace(-reach, reach, 201)
     base = ax.plot([x, x], [y - reach, y + reach], color=GUIDE, linewidth=1)
     return base + ax.plot(x + size * p(e), y + e, color=PATH, **style)
+
+
+def intervals(ax: Axes, centres: Vector, reach: Vector, truth: float) -> Any:
+    """Draw the intervals centre ± reach side by side, and return which of them cover the truth."""
+    covers, places = np.abs(centres - truth) <= reach, np.arange(1, len(centres) + 1)
+    for chosen, colour, marker, label in [
+        (covers, MODEL, "o", "covers"),
+        (~covers, PATH, "x", "misses"),
+    ]:
+        x, y, half = places[chosen], centres[chosen], reach[chosen]
+        residuals(ax, x, y - half, y + half, colour, linewidth=1.6)
+        ax.plot(x, y, marker, color=colour, markersize=4, label=label)
+    return covers

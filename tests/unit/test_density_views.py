@@ -33,3 +33,12 @@ def test_margins_follow_the_joint_panel():
     _, (joint, top, side) = densities.with_margins("x", "y")
     joint.set(xlim=(1, 2), ylim=(3, 4))
     assert (top.get_xlim(), side.get_ylim()) == ((1, 2), (3, 4))
+
+
+def test_intervals_that_miss_the_truth_stand_out():
+    _, ax = plots.figure()
+    covers = densities.intervals(ax, np.array([1.0, 5, 2.5]), np.array([1.5, 1, 0.5]), truth=2)
+    assert covers.tolist() == [True, False, True]
+    (missed,) = [line for line in ax.lines if line.get_label() == "misses"]
+    assert missed.get_xydata().tolist() == [[2, 5]]
+    assert [2, 4] in ax.lines[2].get_xydata().tolist()
