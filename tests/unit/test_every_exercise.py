@@ -19,6 +19,7 @@ from coursekit.exercises.catalogue import every_exercise, lecture_numbers, of_le
 from coursekit.exercises.evaluation import evaluate
 from coursekit.exercises.programs import quietly, read
 from coursekit.exercises.search import Case, Clock, Search
+from coursekit.exercises.watching import spent
 
 EXERCISES = list(every_exercise())
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.name)
@@ -112,8 +113,12 @@ def survivors(question, pieces):
     """Yield the edits of the reference that pass every trial, with the trees that they make."""
     # Each of the other pieces of a method has its own trials.
     program = read(question.reference, [piece.reference for piece in pieces])
-    search = Search(program, cases(question, question.trials), Clock(600), patience=0.003)
+    search = Search(program, cases(question, question.trials), Clock(600), patience=1)
     assert search.passes(program.tree)
+    # Many edits never end, so give each little more time than the reference takes.
+    began = spent()
+    search.passes(program.tree)
+    search.patience = 0.0005 + (spent() - began) / len(search.cases)
     for edit in search.edits(program.tree, 3):
         if search.passes(tree := edit.apply(program.tree)):
             yield program, edit, tree
