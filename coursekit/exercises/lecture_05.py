@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.exercises import Choice, Exercise, Function, Steps, Value
+from coursekit.exercises import SOLVERS, Choice, Exercise, Function, Steps, Value
 from coursekit.exercises.inputs import regression_problems
 
 Trials = Iterator[tuple[Any, ...]]
 
 SCORE_A_MODEL = Exercise(
     "score_a_model",
-    "Score a model",
+    "Judge a model",
     Steps(
         task=Choice(
             "regression",
@@ -370,6 +370,57 @@ COUNT_THE_WEIGHTS = Exercise(
     $\binom{13}{3} = 13 \cdot 12 \cdot 11/6$.""",
 )
 
+HOW_SURE_IS_THE_LINE = Exercise(
+    "how_sure_is_the_line",
+    "How sure is the line?",
+    Steps(
+        standard_error=Value(
+            (32 / 8 / 25) ** 0.5,
+            {
+                "You divide by $N$. Two weights leave $N - 2$ degrees of freedom.": (3.2 / 25)
+                ** 0.5,
+                "You divide by $N - 1$. The slope costs a degree of freedom too.": (32 / 9 / 25)
+                ** 0.5,
+                "That is the variance of the slope. Take its square root.": 4 / 25,
+                "That is $s$, the size of the noise. Multiply by the root of $C_{11}$.": 2,
+                "The root is of $C_{11}$ as well as of $s^2$.": 2 / 25,
+            },
+        ),
+        interval=Value(
+            [1.5 - 2.306 * 0.4, 1.5 + 2.306 * 0.4],
+            {
+                "That is one standard error on each side. Multiply it by $t$.": [1.1, 1.9],
+                "1.96 is for a known σ. Ours is estimated, so use $t$.": [0.716, 2.284],
+            },
+        ),
+        half_width=Value(
+            2.306 * 2 * 1.46**0.5,
+            {
+                "That is for the mean target. A new one adds its own noise.": 2.306 * 2 * 0.46**0.5,
+                "That is the noise alone. The line is uncertain too: add $v$.": 2.306 * 2,
+                "$v$ also has the term $1/N$, for the height of the line.": 2.306 * 2 * 1.36**0.5,
+                "That is the standard error of the prediction. Multiply by $t$.": 2 * 1.46**0.5,
+            },
+        ),
+        copied=Choice(
+            "narrower",
+            {
+                "narrower": "The formula takes each copy for new evidence, and so claims too much.",
+                "the same": "It ought to be, as nothing was learnt. But what happens to $C_{11}$?",
+                "wider": "The squared residuals double, but so, at least, does their divisor.",
+            },
+        ),
+    ),
+    hints=[
+        "Find $s$ first. How many degrees of freedom do two weights leave?",
+        "$s = 2$ and $C_{11} = 1/25$.",
+        "At $x = 8$, $v = 1/10 + 9/25$. A prediction interval needs $1 + v$.",
+    ],
+    explanation=r"""$s^2 = 32/8$, so $\text{se}_1 = 2/5$ and the interval is $1.5 \pm 0.922$. At $x = 8$,
+    $v = 0.46$ and $t s \sqrt{1 + v} = 5.57$. Copies halve $C_{11}$ and hardly change $s$. Their noise
+    is not independent, so the narrower interval no longer covers 95% of the time.""",
+)
+
 UNIQUE_OR_NOT = Exercise(
     "unique_or_not",
     "Unique or not?",
@@ -441,14 +492,186 @@ CONCRETE_FEATURES = Exercise(
         accept=_explains_enough,
     ),
     hints=[
-        "Start with `score, r = attempt([1] * 8)`. Make a figure, and call `plots.data(ax, concrete[name], r)` for a column.",
+        "Start with `r_squared, r = attempt([1] * 8)`. Make a figure, and call `plots.data(ax, concrete[name], r)` for a column.",
         "Concrete hardens quickly in its first weeks and slowly afterwards. Which function of age does that?",
         "After age, try a logarithm for the superplasticizer, and a square root for the cement.",
     ],
     explanation=r"""Age matters most. Concrete hardens ever more slowly, and the logarithm alone lifts
     $R^2$ from 0.616 to 0.816. The superplasticizer and the cement also bring diminishing returns. We chose
-    the powers by looking at these same data, so the score flatters the model a little. Lecture 7 shows
+    the powers by looking at these same data, so this $R^2$ flatters the model a little. Lecture 7 shows
     how to make such choices honestly.""",
+)
+
+
+def make_features(table: Matrix, levels: Vector) -> Matrix:
+    x1, x2, category = table.T
+    dummies = [category == level for level in levels[1:]]
+    return np.column_stack([x1, x2, x1**2, x1 * x2, x2**2, *dummies])
+
+
+def fit_weights(features: Matrix, y: Vector) -> Vector:
+    mu, sigma = features.mean(axis=0), features.std(axis=0)
+    X = np.column_stack([np.ones(len(y)), (features - mu) / sigma])
+    Q, R = np.linalg.qr(X)
+    v = np.linalg.solve(R, Q.T @ y)
+    slopes = v[1:] / sigma
+    return np.append(v[0] - slopes @ mu, slopes)
+
+
+def predict_held_out(table: Matrix, y: Vector, held: np.ndarray) -> Vector:
+    levels = np.unique(table[~held, 2])
+    w = fit_weights(make_features(table[~held], levels), y[~held])
+    return w[0] + make_features(table[held], levels) @ w[1:]
+
+
+def held_out_errors(table: Matrix, y: Vector, held: np.ndarray) -> Vector:
+    model = predict_held_out(table, y, held) - y[held]
+    guess = y[~held].mean() - y[held]
+    return np.sqrt([np.mean(model**2), np.mean(guess**2)])
+
+
+def _tables(rng: np.random.Generator) -> Trials:
+    yield np.array([[2.0, 3, 0], [-1, 4, 1]]), np.array([0.0, 1])
+    for N, levels in [(3, [1.0, 2, 3]), (6, [2.0, 5, 7, 8])]:
+        table = np.column_stack([rng.normal(0, 3, (N, 2)).round(1), rng.choice(levels, N)])
+        yield table, np.array(levels)
+    yield np.array([[0.5, -2, 9], [3, 1, 4], [-4, 2, 1]]), np.array([1.0, 4, 6])
+
+
+def _features_and_targets(rng: np.random.Generator) -> Trials:
+    yield np.array([[0.0], [1], [5]]), np.array([1.0, 2, 4])
+    for N, d in [(6, 2), (9, 4)]:
+        yield rng.normal(1, 3, (N, d)).round(1), rng.normal(0, 3, N).round(1)
+
+
+def _splits(rng: np.random.Generator) -> Trials:
+    # The held-out rows have both categories; then only some; then one that is new.
+    for N, known, later in [
+        (11, [0, 1], [0, 1, 1]),
+        (15, [1, 2, 4], [4, 2]),
+        (13, [3, 5], [5, 6, 3]),
+    ]:
+        category = np.append(np.resize(known, N), later)
+        table = np.column_stack([rng.normal(0, 2, (len(category), 2)).round(1), category])
+        if N == 11:  # One feature is centred already.
+            table[:N, 0] = np.arange(N) - N // 2
+        order = rng.permutation(len(table))
+        yield table[order], rng.normal(0, 3, len(table)).round(1), order >= N
+
+
+def _predicted(table: Matrix, y: Vector, fitted: Any, shown: Any, levels: Vector) -> Vector:
+    """Return the predictions for the rows `shown` of a fit to the rows `fitted`."""
+    features = make_features(table, levels)
+    w = fit_weights(features[fitted], y[fitted])
+    return w[0] + features[shown] @ w[1:]
+
+
+def _with_leak(table: Matrix, y: Vector, held: np.ndarray) -> Vector:
+    return _predicted(table, y, slice(None), held, np.unique(table[~held, 2]))
+
+
+def _without_intercept(table: Matrix, y: Vector, held: np.ndarray) -> Vector:
+    features = make_features(table[~held], np.unique(table[~held, 2]))
+    return predict_held_out(table, y, held) - fit_weights(features, y[~held])[0]
+
+
+_FINISHED = [
+    *SOLVERS,
+    *(f"{package}.{name}" for package in ("numpy", "scipy") for name in ("lstsq", "pinv")),
+    *(f"coursekit.{name}" for name in ("least_squares", "estimators", "cv_estimators")),
+    *(f"coursekit.{name}" for name in ("ridge", "lasso", "pnorm_fit")),
+]
+
+WHOLE_REGRESSION = Exercise(
+    "whole_regression",
+    "A whole regression",
+    Steps(
+        make_features=Function(
+            make_features,
+            _tables,
+            mistakes={
+                "Leave out the first level: with the intercept, a full set of dummies is dependent.": lambda table, levels: (
+                    make_features(table, np.append(0, levels))
+                ),
+                "You leave out the last level. Leave out the first.": lambda table, levels: (
+                    make_features(table, np.roll(levels, 1))
+                ),
+                "You find the levels in `table`. Use `levels`, so that new rows get the same columns.": lambda table, levels: (
+                    make_features(table, np.unique(table[:, 2]))
+                ),
+                "The cross term is missing.": lambda table, levels: np.delete(
+                    make_features(table, levels), 3, axis=1
+                ),
+                "The cross term goes between the two squares.": lambda table, levels: make_features(
+                    table, levels
+                )[:, [0, 1, 2, 4, 3, *range(5, 4 + len(levels))]],
+                "Leave the column of ones to `fit_weights`.": lambda table, levels: np.insert(
+                    make_features(table, levels), 0, 1, axis=1
+                ),
+            },
+            noun="table of features",
+            forbid=_FINISHED,
+        ),
+        fit_weights=Function(
+            fit_weights,
+            _features_and_targets,
+            mistakes={
+                "Those are the weights of the standardised features. Convert them back.": lambda features, y: (
+                    fit_weights(standardise(features, features), y)
+                ),
+                "The slopes are right, but subtracting the means moved the intercept.": lambda features, y: (
+                    fit_weights(features - features.mean(axis=0), y)
+                ),
+                "The intercept is missing. It comes first.": lambda features, y: fit_weights(
+                    features, y
+                )[1:],
+            },
+            forbid=_FINISHED,
+        ),
+        predict_held_out=Function(
+            predict_held_out,
+            _splits,
+            mistakes={
+                "You fit all the rows, so the held-out targets leak into their own predictions.": _with_leak,
+                "You predict the training rows. Predict those where `held` is true.": lambda table, y, held: (
+                    _predicted(table, y, ~held, ~held, np.unique(table[~held, 2]))
+                ),
+                "You take the levels from all the rows. One that no training row has gives a column of zeros.": lambda table, y, held: (
+                    _predicted(table, y, ~held, held, np.unique(table[:, 2]))
+                ),
+                "Your predictions leave out the intercept.": _without_intercept,
+            },
+            forbid=_FINISHED,
+        ),
+        held_out_errors=Function(
+            held_out_errors,
+            _splits,
+            mistakes={
+                "Those are mean squared errors. Take their roots.": lambda table, y, held: (
+                    held_out_errors(table, y, held) ** 2
+                ),
+                "You guess the mean of the held-out targets. A fair guess knows only the training rows.": lambda table, y, held: (
+                    [held_out_errors(table, y, held)[0], y[held].std()]
+                ),
+                "You guess the mean of all the targets. A fair guess knows only the training rows.": lambda table, y, held: (
+                    [held_out_errors(table, y, held)[0], np.mean((y.mean() - y[held]) ** 2) ** 0.5]
+                ),
+                "The model's error comes first.": lambda table, y, held: held_out_errors(
+                    table, y, held
+                )[::-1],
+            },
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        "`x1, x2, category = table.T` names the columns, `category == level` is a dummy variable, and `np.column_stack` joins columns.",
+        "Standardise, put a column of ones in front, take `Q, R = np.linalg.qr(X)`, and solve $Rv = Q^\\top y$. Then convert $v$ as in exercise 7.",
+        "`table[~held]` holds the training rows, and `np.unique` of its last column gives the levels. Use the same levels for `table[held]`.",
+        "Both errors are measured on `y[held]`. The guess is the mean of `y[~held]`.",
+    ],
+    explanation="""The levels, the means, the spreads and the weights all come from the training rows, and
+    `y[held]` is read only to measure the errors. A category that is new has all its dummies 0, and so is
+    treated as the first.""",
 )
 
 EXERCISES = [
@@ -460,6 +683,8 @@ EXERCISES = [
     STANDARDISE_NEW_SAMPLES,
     ORIGINAL_WEIGHTS,
     COUNT_THE_WEIGHTS,
+    HOW_SURE_IS_THE_LINE,
     UNIQUE_OR_NOT,
     CONCRETE_FEATURES,
+    WHOLE_REGRESSION,
 ]

@@ -355,3 +355,27 @@ def test_a_masked_entry_is_refused():
     for job in (lambda: BOWL(gap), lambda: mse_gradient([gap], [1], [1, 1])):
         with pytest.raises(ValueError, match="masked"):
             job()
+
+
+@pytest.mark.parametrize(
+    ("alpha", "last"),
+    [
+        (0.1, [0.1073741824, 0.0060466176]),
+        (0.4, [1.024e-07, 0.0060466176]),
+        (0.5, [0, 1]),
+        (0.6, [1.024e-07, 28.9254654976]),
+    ],
+)
+def test_ten_steps_on_a_bowl_that_slide_zig_zag_hop_and_diverge(alpha, last):
+    f = Quadratic(np.diag([2, 4]))
+    assert_allclose(
+        ck.gradient_descent(f, f.gradient, [1, 1], alpha, max_steps=10).w, last, atol=1e-9
+    )
+
+
+def test_averaging_a_batch_converges_where_summing_it_diverges():
+    X = np.column_stack([np.ones(4), np.arange(4)])
+    shared = dict(X=X, y=[1, 3, 4, 8], w0=[0, 0], epochs=400, batch_size=4)
+    assert 2 / np.linalg.eigvalsh(mse_hessian(X))[-1] == pytest.approx(0.237950064818669)
+    assert ck.stochastic_descent(**shared, learning_rate=0.1).status == "converged"
+    assert ck.stochastic_descent(**shared, learning_rate=4 * 0.1).status == "diverged"
