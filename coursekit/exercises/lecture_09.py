@@ -328,6 +328,11 @@ def _misjudged(choose_on: str = "dev", assess_on: str = "test", price: Any = flo
     return answer
 
 
+def _at_price(given: tuple[Any, ...], bad_loan: float) -> Vector:
+    h, y, h_test, y_test, thresholds, _ = given
+    return np.array(choose_and_assess(h, y, h_test, y_test, thresholds, bad_loan))
+
+
 def _predictions(rng: np.random.Generator) -> Trials:
     h, y = np.array([0.1, 0.3, 0.35, 0.4, 0.7]), np.array([0, 1, 0, 0, 1])
     yield h, y, np.array([0.1, 0.25, 0.3, 0.6]), np.array([0, 0, 0, 1]), np.array([0.2, 0.5]), 4
@@ -352,11 +357,9 @@ CHOOSE_AND_ASSESS = Exercise(
             "You choose the most accurate threshold. Accuracy counts both mistakes alike, and "
             "here they cost different amounts.": _misjudged(price=lambda cost: 1),
             "Your costs are swapped. `bad_loan` is paid when y is 1 and h is below the "
-            "threshold.": lambda *given: (
-                np.array(choose_and_assess(*given[:5], 1 / given[5])) * [1, given[5]]
-            ),
+            "threshold.": lambda *given: _at_price(given, 1 / given[5]) * [1, given[5]],
             "You do not pass `bad_loan` on, so a bad loan always costs 4.": lambda *given: (
-                choose_and_assess(*given[:5], 4)
+                _at_price(given, 4)
             ),
             "That is the total cost. Give the mean per applicant.": lambda *given: (
                 np.array(choose_and_assess(*given)) * [1, len(given[3])]
