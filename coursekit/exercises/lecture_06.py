@@ -1,13 +1,13 @@
 """Exercises for lecture 6, logistic regression."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from coursekit import logistic
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises import SOLVERS, Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.deferred import sp
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
@@ -224,6 +224,28 @@ def _labelled(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         yield X, (y >= np.median(y)).astype(float), w / 2, lam
 
 
+_PENALTY_SLIPS: dict[str, Callable[..., Vector]] = {
+    PENALISED_INTERCEPT: lambda X, y, w, lam: _step_with(X, y, w, lam, lam, lam),
+    "The penalty is in your gradient but not in your Hessian.": lambda X, y, w, lam: _step_with(
+        X, y, w, lam, 0
+    ),
+    "The penalty is in your Hessian but not in your gradient.": lambda X, y, w, lam: _step_with(
+        X, y, w, 0, lam
+    ),
+    "The penalty is missing from both the gradient and the Hessian.": lambda X, y, w, lam: (
+        _step_with(X, y, w, 0, 0)
+    ),
+    "Your penalty is half as strong as it should be: the derivative of λw² is 2λw.": lambda X, y, w, lam: (
+        _step_with(X, y, w, lam / 2, lam / 2)
+    ),
+    "Two things: you penalise the intercept, and the derivative of λw² is 2λw.": lambda X, y, w, lam: (
+        _step_with(X, y, w, lam / 2, lam / 2, lam / 2)
+    ),
+    "Your penalty is N times too weak. Divide the data's terms by N, and then add the penalty's.": lambda X, y, w, lam: (
+        _step_with(X, y, w, lam / len(y), lam / len(y))
+    ),
+}
+
 PENALISED_NEWTON_STEP = Exercise(
     "penalised_newton_step",
     "A Newton step with a penalty",
@@ -231,25 +253,7 @@ PENALISED_NEWTON_STEP = Exercise(
         penalised_newton_step,
         _labelled,
         mistakes={
-            PENALISED_INTERCEPT: lambda X, y, w, lam: _step_with(X, y, w, lam, lam, lam),
-            "The penalty is in your gradient but not in your Hessian.": lambda X, y, w, lam: (
-                _step_with(X, y, w, lam, 0)
-            ),
-            "The penalty is in your Hessian but not in your gradient.": lambda X, y, w, lam: (
-                _step_with(X, y, w, 0, lam)
-            ),
-            "The penalty is missing from both the gradient and the Hessian.": lambda X, y, w, lam: (
-                _step_with(X, y, w, 0, 0)
-            ),
-            "Your penalty is half as strong as it should be: the derivative of λw² is 2λw.": lambda X, y, w, lam: (
-                _step_with(X, y, w, lam / 2, lam / 2)
-            ),
-            "Two things: you penalise the intercept, and the derivative of λw² is 2λw.": lambda X, y, w, lam: (
-                _step_with(X, y, w, lam / 2, lam / 2, lam / 2)
-            ),
-            "Your penalty is N times too weak. Divide the data's terms by N, and then add the penalty's.": lambda X, y, w, lam: (
-                _step_with(X, y, w, lam / len(y), lam / len(y))
-            ),
+            **_PENALTY_SLIPS,
             "That is the step Δ. Return the weights after it.": lambda X, y, w, lam: (
                 penalised_newton_step(X, y, w, lam) - w
             ),
@@ -308,6 +312,103 @@ FRAUD_THRESHOLD = Exercise(
     explanation=r"""The matrix has rows $(910, 50)$ and $(10, 30)$. Flagging nothing would be *more*
     accurate, at 0.96, and would cost £7800 against this model's £2200. The cheapest threshold is a
     probability of 0.025, which is odds of 5 to 195.""",
+)
+
+
+def auc(scores: Vector, y: Vector) -> float:
+    ones, zeros = scores[y == 1], scores[y == 0]
+    gaps = ones[:, None] - zeros
+    return np.mean(gaps > 0) + np.mean(gaps == 0) / 2
+
+
+def _gaps(scores: Vector, y: Vector) -> Matrix:
+    return scores[y == 1][:, None] - scores[y == 0]
+
+
+def _ranked(rng: np.random.Generator) -> Iterator[tuple[Vector, Any]]:
+    yield np.array([3.0, 1, 1, 0, 2]), np.array([1, 1, 0, 0, 0])
+    for N, ones in [(4, 2), (9, 3), (14, 9), (30, 6)]:
+        y = rng.permutation(np.arange(N) < ones).astype(int)
+        yield (y + rng.integers(-4, 4, N)) / 4, y
+
+
+AUC_BY_PAIRS = Exercise(
+    "auc_by_pairs",
+    "The area, without the curve",
+    Function(
+        auc,
+        _ranked,
+        mistakes={
+            "You count a tie as a pair in the wrong order. It counts as half.": lambda scores, y: (
+                np.mean(_gaps(scores, y) > 0)
+            ),
+            "You count a tie as a pair in the right order. It counts as half.": lambda scores, y: (
+                np.mean(_gaps(scores, y) >= 0)
+            ),
+            "That is the area above the curve. Count the pairs in which the 1 is higher.": lambda scores, y: (
+                1 - auc(scores, y)
+            ),
+            "That is the number of pairs in order. Divide by the number of pairs.": lambda scores, y: (
+                auc(scores, y) * _gaps(scores, y).size
+            ),
+            "You divide by N². Only pairs of a 1 and a 0 count, and there are N₀N₁ of them.": lambda scores, y: (
+                auc(scores, y) * _gaps(scores, y).size / len(y) ** 2
+            ),
+            "You divide by the number of all pairs. Only the N₀N₁ pairs of a 1 and a 0 count.": lambda scores, y: (
+                auc(scores, y) * _gaps(scores, y).size / (len(y) * (len(y) - 1) / 2)
+            ),
+        },
+        noun="AUC",
+        forbid=SOLVERS,
+    ),
+    hints=[
+        "`scores[y == 1]` picks out the scores of class 1.",
+        "Compare every 1 with every 0. Two loops will do, and `ones[:, None] - zeros` is a table of all the differences.",
+        "A pair earns 1 if its difference is positive, and ½ if it is zero. Take the mean.",
+    ],
+    explanation="""The table `gaps` has a row for each 1 and a column for each 0, so a mean over it is a
+    share of the pairs. The count is the Mann–Whitney statistic. Libraries get it from one sort, because
+    the table would be too large for a million samples.""",
+)
+
+CALIBRATE_A_FORECAST = Exercise(
+    "calibrate_a_forecast",
+    "Can the forecast be believed?",
+    Steps(
+        shares=Value(
+            [50 / 200, 75 / 100],
+            {
+                "Divide by the days in each group, not by all 300.": [50 / 300, 75 / 300],
+                "Divide by the days in each group, not by the rainy days.": [50 / 125, 75 / 125],
+                "Give fractions between 0 and 1, not percentages.": [25, 75],
+            },
+        ),
+        verdict=Choice(
+            "overconfident",
+            {
+                "calibrated": "It puts the days in a sensible order, but does it rain on a tenth of the first group?",
+                "overconfident": "Both probabilities are further from ½ than the shares are.",
+                "underconfident": "Its 0.1 is too low, but a low probability is a confident claim that it will stay dry.",
+            },
+        ),
+        stretch=Value(
+            np.log(3) / np.log(9),
+            {
+                "That is upside down: it turns the right scores into the model's.": 2,
+                "That is a ratio of probabilities. The stretch acts on their logits.": 0.75 / 0.9,
+                "That is a ratio of odds. The scores are their logarithms.": 3 / 9,
+                "That shrinks the distances from ½. The stretch acts on the logits.": 0.25 / 0.4,
+            },
+        ),
+    ),
+    hints=[
+        "Each group is one bin of a calibration curve.",
+        r"The score that gives the probability $h$ is $\log(h/(1 - h))$.",
+        r"The model's scores are $\pm\log 9$. What should they have been?",
+    ],
+    explanation=r"""It rains on a quarter of the first group and three quarters of the second. Those
+    shares have the logits $\pm\log 3$, where the model gave $\pm\log 9 = \pm 2\log 3$. Halving the
+    scores calibrates it, and leaves its AUC as it was.""",
 )
 
 
@@ -417,7 +518,7 @@ BEST_TUMOUR_PAIR = Exercise(
         accept=_is_a_good_pair,
     ),
     hints=[
-        "`pair_loss([j])` scores column `j` alone, and `tumours.columns[j]` is its name.",
+        "`pair_loss([j])` is the loss of column `j` alone, and `tumours.columns[j]` is its name.",
         "Keep the best single feature, and try each of the others beside it.",
         "A good partner measures something other than size. `itertools.combinations(range(30), 2)` lists all 435 pairs.",
     ],
@@ -425,7 +526,139 @@ BEST_TUMOUR_PAIR = Exercise(
     their correlation is 0.99, and together they reach only 0.183. Six pairs get below 0.135. Each
     joins a measure of size to a measure of shape, the worst smoothness or the worst number of concave
     points. The smoothness is nearly useless alone, at 0.564. The best pair reaches 0.120, which
-    flatters it a little, because we chose it on the same samples that we scored it on.""",
+    flatters it a little, because we chose it on the same samples that we judged it on.""",
+)
+
+
+def penalised_loss(X: Matrix, y: Vector, w: Vector, lam: float) -> float:
+    t = X @ w
+    return np.mean(np.logaddexp(0, t) - y * t) + lam * np.sum(w[1:] ** 2)
+
+
+def newton_direction(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    N, h = len(y), sigmoid(X @ w)
+    D = np.diag([0] + [1] * (len(w) - 1))
+    g = X.T @ (h - y) / N + 2 * lam * D @ w
+    H = X.T @ (X * (h * (1 - h))[:, None]) / N + 2 * lam * D
+    return -np.linalg.solve(H, g)
+
+
+def damped_step(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    step = newton_direction(X, y, w, lam)
+    while penalised_loss(X, y, w + step, lam) > penalised_loss(X, y, w, lam):
+        step = step / 2
+    return w + step
+
+
+def newton_fit(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    while True:
+        new = damped_step(X, y, w, lam)
+        if np.max(np.abs(new - w)) <= 1e-8:
+            return new
+        w = new
+
+
+def _starts(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector, Vector, float]]:
+    """Yield (X, y, w, lam) with classes that overlap, from starts both good and poor."""
+    X, y = np.array([[1.0, -1], [1, 0], [1, 1], [1, 2]]), np.array([0.0, 1, 0, 1])
+    for w, lam in [([0, 0], 0.1), ([0, 3], 0), ([4, 1], 0), ([3, -2], 0.05), ([0, 3], 0.5)]:
+        yield X, y, np.array(w, dtype=float), lam
+    for N, d, lam in [(8, 2, 0.0), (12, 3, 0.02), (20, 4, 0.2)]:
+        X = np.column_stack([np.ones(N), rng.normal(size=(N, d - 1)).round(2)])
+        y = (rng.random(N) < sigmoid(1 + 2 * X[:, 1])).astype(float)
+        X[-d:], y[-d:] = X[:d], 1 - y[:d]  # No boundary separates a row from itself.
+        yield X, y, rng.uniform(-2, 2, d).round(1), lam
+
+
+def _with_extremes(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector, Vector, float]]:
+    yield from _starts(rng)
+    yield np.array([[1.0, 800], [1, -800]]), np.array([0.0, 1]), np.array([0.0, 1]), 0.5
+
+
+def _halved(X: Matrix, y: Vector, w: Vector, lam: float, most: int, in_test: float) -> Vector:
+    """Return the weights after at most so many halvings, judged with a penalty of `in_test`."""
+    step = newton_direction(X, y, w, lam)
+    for _ in range(most):
+        if penalised_loss(X, y, w + step, in_test) > penalised_loss(X, y, w, in_test):
+            step = step / 2
+    return w + step
+
+
+def _as_direction(weights: Callable[..., Vector]) -> Callable[..., Vector]:
+    return lambda X, y, w, lam: weights(X, y, w, lam) - w
+
+
+_FINISHED = [
+    *SOLVERS,
+    *(f"coursekit.{name}" for name in ("newton", "logistic_fit", "LogisticRegression", "descent")),
+    *(f"coursekit.logistic.{name}" for name in ("loss", "gradient", "hessian")),
+]
+
+NEWTON_FROM_SCRATCH = Exercise(
+    "newton_from_scratch",
+    "Newton's method on the tumours",
+    Steps(
+        loss=Function(
+            penalised_loss,
+            _with_extremes,
+            mistakes={
+                PENALISED_INTERCEPT: lambda X, y, w, lam: cross_entropy(X @ w, y) + lam * w @ w,
+                "The penalty is missing.": lambda X, y, w, lam: cross_entropy(X @ w, y),
+                "Your penalty is half as strong as it should be: it is λ Σ w², with no ½.": lambda X, y, w, lam: (
+                    penalised_loss(X, y, w, lam / 2)
+                ),
+                "You add the penalty to the summed loss. Add it to the mean.": lambda X, y, w, lam: (
+                    len(y) * penalised_loss(X, y, w, lam / len(y))
+                ),
+            },
+            noun="loss",
+            forbid=_FINISHED,
+        ),
+        direction=Function(
+            newton_direction,
+            _starts,
+            mistakes={
+                "Those are the weights after the step. Here, return Δ itself.": penalised_newton_step,
+                **{text: _as_direction(slip) for text, slip in _PENALTY_SLIPS.items()},
+            },
+            noun="step",
+            forbid=_FINISHED,
+        ),
+        step=Function(
+            damped_step,
+            _starts,
+            mistakes={
+                "You always take the full step. Halve it while it would raise the loss.": penalised_newton_step,
+                "You halve only once. Go on until the loss does not rise: use `while`.": lambda X, y, w, lam: (
+                    _halved(X, y, w, lam, 1, lam)
+                ),
+                "You compare the losses without their penalty.": lambda X, y, w, lam: _halved(
+                    X, y, w, lam, 60, 0
+                ),
+                "That is the damped step. Return the weights after it.": _as_direction(damped_step),
+            },
+            forbid=_FINISHED,
+        ),
+        fit=Function(
+            newton_fit,
+            _starts,
+            mistakes={
+                "You stop after one step. Compare the new weights with the old ones before you overwrite them, and repeat.": damped_step,
+            },
+            # Rounding in the loss can halve the last step, so a weight of 0 is not met exactly.
+            accept=lambda found, *problem: np.abs(found - newton_fit(*problem)).max() < 1e-6,
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        "The loss is exercise 2's, at the scores `X @ w`, plus the penalty on `w[1:]`. The direction is exercise 6's new weights, less `w`.",
+        "In `damped_step`, use a `while` loop that compares the loss at `w + step` with the loss at `w`.",
+        "In `newton_fit`, call `damped_step`, and keep the old weights until you have found `np.max(np.abs(new - w))`.",
+    ],
+    explanation="""The direction makes the method fast and the halving makes it safe. Near the minimum no
+    step is halved, and each squares the error, so a step below $10^{-8}$ leaves almost none.
+    `fit_logistic` adds two things: it measures a step by its effect on the scores, which have no
+    units, and it notices separable classes, on which this loop would never settle.""",
 )
 
 EXERCISES = [
@@ -436,7 +669,10 @@ EXERCISES = [
     NEWTON_FOR_A_GROUP,
     PENALISED_NEWTON_STEP,
     FRAUD_THRESHOLD,
+    AUC_BY_PAIRS,
+    CALIBRATE_A_FORECAST,
     ONE_VERSUS_REST,
     MINIMISER_EXISTS,
     BEST_TUMOUR_PAIR,
+    NEWTON_FROM_SCRATCH,
 ]
