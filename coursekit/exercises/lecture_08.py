@@ -1,13 +1,15 @@
 """Exercises for lecture 8, trees, bagging and boosting."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coursekit._checks.arrays import Vector
-from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit._checks.arrays import Matrix, Vector
+from coursekit.exercises import SOLVERS, Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.deferred import sp
 
 s = sp.Symbol("s", real=True)
@@ -157,7 +159,7 @@ BAG_OR_BOOST = Exercise(
             "boosting",
             {
                 "bagging": "More bagged trees only bring the variance closer to its floor.",
-                "boosting": "Once the pattern is used up, the shortfalls are noise, and the next trees fit that.",
+                "boosting": "Once the pattern is used up, the pseudo-residuals are noise, and the next trees fit that.",
                 "both": "Look at the variance of a mean of $K$ trees. Does it ever rise with $K$?",
             },
         ),
@@ -443,7 +445,163 @@ LEAF_BUDGET = Exercise(
     day, and a sum of stumps has no interactions. Very deep trees leave room for too few rounds. In between,
     $\eta K$ has to be large enough for the model to arrive, so a tight budget calls for large steps. Any
     settings within the budget that get below 47 are right. Having chosen them on these days, we would
-    need fresh days to say how good they are.""",
+    need fresh days to say how good they are. To judge a forecast, those days must come *after* the training
+    days, as section 11 shows.""",
+)
+
+
+def best_cut(x: Vector, r: Vector) -> tuple[float, float]:
+    values, which = np.unique(x, return_inverse=True)
+    N_L = np.cumsum(np.bincount(which))[:-1]
+    sum_L = np.cumsum(np.bincount(which, weights=r))[:-1]
+    N_R, sum_R = len(r) - N_L, r.sum() - sum_L
+    gains = 0.5 * N_L * N_R / len(r) * (sum_L / N_L - sum_R / N_R) ** 2
+    k = np.argmax(gains)
+    return gains[k], (values[k] + values[k + 1]) / 2
+
+
+def fit_stump(X: Matrix, r: Vector) -> tuple[int, float, float, float]:
+    cuts = [best_cut(x, r) for x in X.T]
+    j = int(np.argmax([gain for gain, _ in cuts]))
+    threshold = cuts[j][1]
+    left = X[:, j] < threshold
+    return j, threshold, r[left].mean(), r[~left].mean()
+
+
+def boost_stumps(X: Matrix, y: Vector, X_new: Matrix, K: int, eta: float) -> Vector:
+    fitted, predictions = np.full(len(X), y.mean()), np.full(len(X_new), y.mean())
+    for _ in range(K):
+        j, threshold, w_L, w_R = fit_stump(X, y - fitted)
+        fitted += eta * np.where(X[:, j] < threshold, w_L, w_R)
+        predictions += eta * np.where(X_new[:, j] < threshold, w_L, w_R)
+    return predictions
+
+
+def _tables(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector]]:
+    """Yield every combination of some values, so that no two features tie, and a few rows twice."""
+    yield np.array([[4.0, 1], [2, 3], [4, 3], [2, 1], [2, 7]]), np.array([0.0, 5, 4, -2, 9])
+    for sizes in [(6,), (3, 4), (3, 2, 3), (5, 2)]:
+        grid = np.array([*product(*(rng.choice(15, n, replace=False) - 4.0 for n in sizes))])
+        X = rng.permutation(np.vstack([grid, rng.choice(grid, 3)]))
+        yield X, rng.normal(rng.normal(), 3, len(X)).round(2)
+
+
+def _columns(rng: np.random.Generator) -> Iterator[tuple[Vector, Vector]]:
+    yield np.array([4.0, 1, 2, 2]), np.array([9.0, 1, 2, 6])
+    yield from ((x.copy(), r) for X, r in _tables(rng) for x in X.T[:2])
+
+
+def _boosting_problems(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    for (X, r), (K, eta) in zip(_tables(rng), [(2, 0.5), (1, 1.0), (3, 0.8), (5, 0.3), (4, 0.6)]):
+        # Midpoints of rows, so that some new rows lie exactly on a threshold.
+        yield X, r, np.vstack([(X[1:] + X[:-1]) / 2, X[:2] + 20]), K, eta
+
+
+def _cut_by(x: Vector, r: Vector, worth: Callable[[Vector, Vector], float]) -> tuple[float, float]:
+    values = np.unique(x)
+    return max((worth(r[x < t], r[x >= t]), t) for t in (values[:-1] + values[1:]) / 2)
+
+
+def _cut_among_equals(x: Vector, r: Vector) -> tuple[float, float]:
+    order = np.argsort(x, kind="stable")
+    gain, place = best_cut(np.arange(len(x), dtype=float), r[order])
+    return gain, x[order][int(place) : int(place) + 2].mean()
+
+
+_CUT_MISTAKES: dict[str, Callable[..., Any]] = {
+    "Return the gain first, and then the threshold.": lambda x, r: best_cut(x, r)[::-1],
+    "The gain has a factor ½.": lambda x, r: np.multiply(best_cut(x, r), [2, 1]),
+    "The factor $N_L N_R / N$ is missing from the gain.": lambda x, r: _cut_by(
+        x, r, lambda left, right: 0.5 * (left.mean() - right.mean()) ** 2
+    ),
+    "Your threshold is the first value on the right. Go midway between the two sides.": lambda x, r: (
+        best_cut(x, r)[0],
+        x[x > best_cut(x, r)[1]].min(),
+    ),
+    "Your threshold is the last value on the left. Go midway between the two sides.": lambda x, r: (
+        best_cut(x, r)[0],
+        x[x < best_cut(x, r)[1]].max(),
+    ),
+    "You cut between equal values of `x`, which no threshold can part.": _cut_among_equals,
+}
+
+
+def _summed_stump(X: Matrix, r: Vector) -> tuple[int, float, float, float]:
+    j, threshold, *_ = fit_stump(X, r)
+    return j, threshold, r[X[:, j] < threshold].sum(), r[X[:, j] >= threshold].sum()
+
+
+def _highest_stump(X: Matrix, r: Vector) -> tuple[int, float, float, float]:
+    j = int(np.argmax([best_cut(x, r)[1] for x in X.T]))
+    return j, *fit_stump(X[:, [j]], r)[1:]
+
+
+_STUMP_MISTAKES: dict[str, Callable[..., Any]] = {
+    "The scores are swapped. `w_L` is for the rows below the threshold.": lambda X, r: np.take(
+        fit_stump(X, r), [0, 1, 3, 2]
+    ),
+    "Those scores are sums. Each side predicts the mean of its targets.": _summed_stump,
+    "You choose the column with the largest threshold. Compare the gains.": _highest_stump,
+}
+
+
+def _boost_with_slip(X: Matrix, y: Vector, X_new: Matrix, K: int, eta: float, slip: str) -> Vector:
+    start = 0.0 if slip == "start" else y.mean()
+    fitted, predictions = np.full(len(X), start), np.full(len(X_new), start)
+    for _ in range(K):
+        r = {"target": y, "sign": fitted - y, "stale": y - start}.get(slip, y - fitted)
+        j, threshold, w_L, w_R = fit_stump(X, r)
+        left = X_new[:, j] <= threshold if slip == "edge" else X_new[:, j] < threshold
+        fitted += (1 if slip == "whole" else eta) * np.where(X[:, j] < threshold, w_L, w_R)
+        predictions += eta * np.where(left, w_L, w_R)
+    return predictions
+
+
+_BOOSTING_MISTAKES: dict[str, Callable[..., Any]] = {
+    "The shrinkage η is missing.": lambda X, y, X_new, K, eta: boost_stumps(X, y, X_new, K, 1),
+    "Add the starting constant, the mean of `y`, to the new rows too.": lambda X, y, *rest: (
+        boost_stumps(X, y, *rest) - y.mean()
+    ),
+    "Those are the predictions for `X`. Return those for `X_new`.": lambda X, y, X_new, K, eta: (
+        boost_stumps(X, y, X, K, eta)
+    ),
+} | {
+    diagnosis: partial(_boost_with_slip, slip=slip)
+    for slip, diagnosis in {
+        "start": "You start from 0. Start from the best constant, the mean of `y`.",
+        "target": "Every stump is fitted to `y`. Fit it to the pseudo-residuals, y − ŷ.",
+        "sign": "You fit the stumps to ŷ − y, and so go uphill. The pseudo-residual is y − ŷ.",
+        "stale": "All your stumps are the same. Update the pseudo-residuals in every round.",
+        "whole": "Shrink each stump by η on the training rows too.",
+        "edge": "A row that lies exactly on the threshold goes right: the question is x < t.",
+    }.items()
+}
+
+_FINISHED = [*SOLVERS, "coursekit.trees"]
+
+BOOSTED_STUMPS = Exercise(
+    "boosted_stumps",
+    "A booster of your own",
+    Steps(
+        best_cut=Function(best_cut, _columns, _CUT_MISTAKES, forbid=_FINISHED),
+        fit_stump=Function(fit_stump, _tables, _STUMP_MISTAKES, noun="stump", forbid=_FINISHED),
+        boost_stumps=Function(
+            boost_stumps,
+            _boosting_problems,
+            _BOOSTING_MISTAKES,
+            noun="array of predictions",
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        "`np.unique(x)` gives the sorted values, and the thresholds lie midway between neighbours. A loop over them, with the mask `x < t`, is enough to pass.",
+        "For speed, `np.unique(x, return_inverse=True)` also gives each sample a bin. Your `histogram_gains`, with $g = -r$, $h = 1$ and $λ = 0$, then finds all the gains at once.",
+        "In `fit_stump`, call `best_cut` on each column and keep the largest gain. The scores are the means of `r` on the two sides.",
+        "Keep two arrays of predictions, for `X` and for `X_new`. Fit each stump to `y` less the first, and add `eta * np.where(column < threshold, w_L, w_R)` to both.",
+    ],
+    explanation="""Running sums give the gains of all the thresholds in one pass. Only the training rows
+    decide a stump, and the new rows just collect its scores. For deeper trees, call `fit_stump` again on
+    each side. For another loss, sum $g$ and $h$ in place of `r` and the counts.""",
 )
 
 EXERCISES = [
@@ -457,4 +615,5 @@ EXERCISES = [
     PRUNE_BY_HAND,
     HISTOGRAM_GAINS,
     LEAF_BUDGET,
+    BOOSTED_STUMPS,
 ]

@@ -260,3 +260,9 @@ def test_memory_stays_under_three_times_the_data(depth):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 3 * X.nbytes
+
+
+def test_a_classifier_leaf_needs_four_samples_by_default():
+    for n, leaves in [(3, 1), (4, 2)]:
+        model = ck.BoostedClassifier(1).fit(np.arange(2 * n)[:, None], [0] * n + [1] * n)
+        assert model.trees_[0].n_leaves == leaves

@@ -123,3 +123,28 @@ def test_the_default_classifiers_error_rate_is_within_three_percent_of_lightgbm(
         ]
     )
     assert ours < 1.03 * theirs
+
+
+def test_the_settings_in_lecture_8_agree_with_xgboost_to_six_digits():
+    X, y = shipped("concrete")
+    ours = ck.BoostedRegressor(50, learning_rate=0.1, max_depth=3, lam=1, gamma=5, max_bins=None)
+    theirs = xgboost.XGBRegressor(
+        n_estimators=50, learning_rate=0.1, max_depth=3, reg_lambda=1, gamma=10, n_jobs=1
+    ).set_params(tree_method="exact", base_score=y.mean())
+    assert ours.fit(X, y).predict(X) == pytest.approx(theirs.fit(X, y).predict(X), rel=5e-6)
+
+
+def test_xgboost_reports_twice_the_gain_of_the_worked_round():
+    stump = xgboost.XGBRegressor(n_estimators=1, max_depth=1, tree_method="exact", n_jobs=1)
+    stump.fit(np.arange(1, 7)[:, None], [1, 2, 3, 7, 8, 12])
+    assert "gain=55.125" in stump.get_booster().get_dump(with_stats=True)[0]
+
+
+@pytest.mark.parametrize(("method", "leaves"), [("exact", 3), ("hist", 1), (None, 1)])
+def test_only_the_exact_search_of_xgboost_prunes_afterwards(method, leaves):
+    # The root gains 3 and a split below it 10, against a γ of 5.
+    corners = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    y = [-np.sqrt(10), np.sqrt(10), np.sqrt(6) + 1, np.sqrt(6) - 1]
+    model = xgboost.XGBRegressor(n_estimators=1, reg_lambda=0, gamma=2 * 5, tree_method=method)
+    model.set_params(n_jobs=1).fit(corners, y)
+    assert model.get_booster().get_dump()[0].count("leaf") == leaves
