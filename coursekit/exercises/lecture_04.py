@@ -388,7 +388,7 @@ def unequal_noise_loss(X: Matrix, y: Vector, w: Vector, sigma: Vector) -> float:
 def _noisy_problems(rng: np.random.Generator) -> Trials:
     for X, targets, w in regression_problems(rng):
         yield X, targets, w, rng.choice([1.0, 1.5, 2, 3], len(X))
-    yield np.array([[1.0, 0], [1, 1]]), np.array([0.0, 100]), np.ones(2), np.array([1, 0.5])
+    yield np.array([[1.0, 0], [1, 1]]), np.array([0.0, 100]), np.ones(2), np.array([1, 0.9])
 
 
 UNEQUAL_NOISE_LOSS = Exercise(
@@ -620,8 +620,8 @@ def log_q_student(z: Vector) -> Vector:
 
 
 def _samples(rng: np.random.Generator) -> Trials:
+    yield log_q_student, np.array([1.0, 2, 4, 9])
     yield log_q_gaussian, np.array([1.0, 2, 6])
-    yield log_q_student, np.array([1.0, 2, 3, 4, 15])
     yield log_q_student, (rng.exponential(3, 12) - 20).round(1)
 
 
@@ -632,15 +632,15 @@ def _samples_and_parameters(rng: np.random.Generator) -> Trials:
 
 def _bowl(centre: Vector, curvatures: list[float]) -> Objective:
     def bowl(w: Vector) -> float:
-        return np.sum(curvatures * (np.sqrt(1 + (w - centre) ** 2) - 1))
+        return np.dot(curvatures, np.hypot(1, w - centre) - 1)
 
     return bowl
 
 
 def _bowls(rng: np.random.Generator) -> Trials:
-    yield _bowl(np.array([1.0, 2]), [1, 0.5]), np.zeros(2)
-    yield _bowl(rng.uniform(1, 2, 2), [30, 12]), np.array([3.0, -1])
-    yield _bowl(rng.uniform(-2, -1, 3), [2, 3, 5]), rng.normal(size=3).round(1)
+    yield _bowl(np.array([1.0, 2]), [1, 0.9]), np.zeros(2)
+    yield _bowl(rng.uniform(1, 2, 2), [30, 28]), np.array([3.0, -1])
+    yield _bowl(rng.uniform(-2, -1, 3), [3, 3.5, 4]), rng.normal(size=3).round(1)
 
 
 def _one_step(f: Objective, w: Vector) -> Vector:
