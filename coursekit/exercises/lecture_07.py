@@ -1,18 +1,19 @@
 """Exercises for lecture 7, regularisation and model selection."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises import SOLVERS, Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.deferred import sp
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
 from coursekit.folds import deal, hold_out
 
-lam, P, Q, c, mu, sigma = sp.symbols("lambda P Q c mu sigma", positive=True)
+lam, P, Q, b, c, s, mu, sigma, tau = sp.symbols("lambda P Q b c s mu sigma tau", positive=True)
 N = sp.Symbol("N", positive=True, integer=True)
 v0 = sp.Symbol("v_0", real=True)
 
@@ -158,7 +159,7 @@ RIDGE_SOLUTION = Exercise(
         "`np.linalg.solve(A, b)` solves $Aw = b$. Here $b$ is `X.T @ y`, and $N$ is `len(y)`.",
     ],
     explanation="""This is the theorem, line by line. It is accurate unless λ is tiny and the features
-    are nearly dependent, when the package decomposes the features themselves instead.""",
+    are nearly dependent, which is why the package decomposes the features themselves.""",
 )
 
 SHRINK_BY_HAND = Exercise(
@@ -242,29 +243,31 @@ def _sweeps(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
         yield x, C * x.ravel(), np.ones(1), strength
 
 
+_SWEEP = Function(
+    lasso_sweep,
+    _sweeps,
+    keep=["w"],
+    mistakes={
+        "Your threshold is λ. It should be λ/2, because the squared error has no factor ½.": lambda X, y, w, lam: (
+            lasso_sweep(X, y, w, 2 * lam)
+        ),
+        "You compare λ/2 with a sum. C and V are means over the samples.": lambda X, y, w, lam: (
+            lasso_sweep(X, y, w, lam / len(y))
+        ),
+        "Every update uses the old weights. Each should see the updates made before it.": _all_at_once,
+        "You subtract every feature's share from y. Leave in the share of the one being updated.": _faulty_sweep(
+            add_back=False
+        ),
+        "Divide by the variance V. The columns are centred, but not standardised.": _faulty_sweep(
+            divide=False
+        ),
+    },
+)
+
 LASSO_SWEEP = Exercise(
     "lasso_sweep",
     "The lasso, one weight at a time",
-    Function(
-        lasso_sweep,
-        _sweeps,
-        keep=["w"],
-        mistakes={
-            "Your threshold is λ. It should be λ/2, because the squared error has no factor ½.": lambda X, y, w, lam: (
-                lasso_sweep(X, y, w, 2 * lam)
-            ),
-            "You compare λ/2 with a sum. C and V are means over the samples.": lambda X, y, w, lam: (
-                lasso_sweep(X, y, w, lam / len(y))
-            ),
-            "Every update uses the old weights. Each should see the updates made before it.": _all_at_once,
-            "You subtract every feature's share from y. Leave in the share of the one being updated.": _faulty_sweep(
-                add_back=False
-            ),
-            "Divide by the variance V. The columns are centred, but not standardised.": _faulty_sweep(
-                divide=False
-            ),
-        },
-    ),
+    _SWEEP,
     hints=[
         "Start with `w = w.copy()`, and loop over the columns `x = X[:, j]`.",
         "What the other features leave unexplained is `y - X @ w + x * w[j]`.",
@@ -323,12 +326,12 @@ def fold_errors(X: Matrix, y: Vector, fold: Vector, fit: Fit) -> list[float]:
     return errors
 
 
-def _mixed_up(train: Callable[..., Any], score: Callable[..., Any]) -> Callable[..., Any]:
+def _mixed_up(train: Callable[..., Any], judge: Callable[..., Any]) -> Callable[..., Any]:
     """Return cross-validation that picks its rows by these functions of the held-out mask."""
 
     def errors(X: Matrix, y: Vector, fold: Vector, fit: Fit) -> list[float]:
         masks = [fold == number for number in np.unique(fold)]
-        return [np.mean((X @ fit(X[train(m)], y[train(m)]) - y)[score(m)] ** 2) for m in masks]
+        return [np.mean((X @ fit(X[train(m)], y[train(m)]) - y)[judge(m)] ** 2) for m in masks]
 
     return errors
 
@@ -353,13 +356,13 @@ FOLD_ERRORS = Exercise(
             "You fit to all the rows, so the model has seen the fold that judges it.": _mixed_up(
                 np.ones_like, np.copy
             ),
-            "Those are the training errors. Score each fit on the fold that it has not seen.": _mixed_up(
+            "Those are the training errors. Judge each fit on the fold that it has not seen.": _mixed_up(
                 np.logical_not, np.logical_not
             ),
-            "You train on one fold and score on the rest. It is the other way round.": _mixed_up(
+            "You train on one fold and validate on the rest. It is the other way round.": _mixed_up(
                 np.copy, np.logical_not
             ),
-            "You score on all the rows. Use only the fold that was held out.": _mixed_up(
+            "You validate on all the rows. Use only the fold that was held out.": _mixed_up(
                 np.logical_not, np.ones_like
             ),
             "Those are summed squared errors. Take the mean within each fold.": lambda X, y, fold, fit: (
@@ -489,6 +492,212 @@ FOUR_MEASUREMENTS = Exercise(
     the choice. Any four columns that meet the bound are right.""",
 )
 
+PRIOR_TO_PENALTY = Exercise(
+    "prior_to_penalty",
+    "From a prior to a penalty",
+    Steps(
+        classifier=Formula(
+            1 / (2 * N * tau**2),
+            {
+                "The Gaussian prior has a 2 in its divisor, and here the likelihood has none to cancel it.": 1
+                / (N * tau**2),
+                "Minus the log-likelihood is $NE$, since $E$ is a mean. Divide by $N$.": 1
+                / (2 * tau**2),
+                r"$\tau$ is a standard deviation. The density has its square.": 1 / (2 * N * tau),
+            },
+        ),
+        robust=Formula(
+            s / (N * b),
+            {
+                "That is for Gaussian noise. Minus the log of a Laplace density is $|r|/s$.": 2
+                * s**2
+                / (N * b),
+                "Minus the log-likelihood is $NE/s$, since $E$ is a mean. Divide by $N$ too.": s
+                / b,
+                "Minus the log-likelihood is $NE/s$, not $NE$. Multiply through by $s$.": 1
+                / (N * b),
+                "A wider prior should give a weaker penalty, and more noise a stronger one.": b
+                / (N * s),
+            },
+        ),
+        width=Value(
+            0.5,
+            {
+                r"That is the variance $\tau^2$. Take its root.": 0.25,
+                r"The classifier's $\lambda$ has a 2 in its divisor.": 0.5**0.5,
+                r"The classifier's $\lambda$ has $N$ in its divisor.": 50**0.5,
+            },
+        ),
+    ),
+    hints=[
+        "Write minus the log-likelihood in terms of $E$. The cross-entropy already is one, as a mean.",
+        "It is $NE$ for the classifier, and $NE/s$ plus a constant for Laplace noise.",
+        "Add minus the log-prior, and divide by whatever multiplies $E$.",
+    ],
+    explanation=r"""For the classifier, minus the log-posterior is $NE + \sum w_j^2/(2\tau^2)$, so
+    $\lambda = 1/(2N\tau^2)$. For the robust fit it is $NE/s + \sum |w_j|/b$, so $\lambda = s/(Nb)$.
+    With $N = 200$ and $\lambda = 0.01$, $\tau^2 = 1/4$: we expect one unit of a feature to move the
+    logit by about ½.""",
+)
+
+
+def lasso_fit(X: Matrix, y: Vector, lam: float) -> Vector:
+    centre, spread = X.mean(axis=0), X.std(axis=0)
+    Z, w = (X - centre) / spread, np.zeros(X.shape[1])
+    moved = np.inf
+    while moved > 1e-6:
+        new = lasso_sweep(Z, y - y.mean(), w, lam)
+        moved, w = np.abs(new - w).max(), new
+    slopes = w / spread
+    return np.append(y.mean() - centre @ slopes, slopes)
+
+
+def lasso_errors(X: Matrix, y: Vector, lams: Vector, fold: Vector) -> Vector:
+    errors = np.zeros((len(lams), fold.max() + 1))
+    for i, lam in enumerate(lams):
+        for number in range(fold.max() + 1):
+            out = fold == number
+            w = lasso_fit(X[~out], y[~out], lam)
+            errors[i, number] = np.mean((w[0] + X[out] @ w[1:] - y[out]) ** 2)
+    return errors.mean(axis=1)
+
+
+def lasso_cv(X: Matrix, y: Vector, lams: Vector, fold: Vector) -> Vector:
+    return lasso_fit(X, y, lams[np.argmin(lasso_errors(X, y, lams, fold))])
+
+
+def _table(rng: np.random.Generator, rows: int, d: int) -> tuple[Matrix, Vector]:
+    """Return correlated features in different units, and a target that needs only the first."""
+    Z = rng.normal(size=(rows, d)) + 0.4 * rng.normal(size=(rows, 1))
+    X = Z * [2, 0.5, 4][:d] + [3, -1, 5][:d]
+    return X.round(2), (4 - 2 * Z[:, 0] + rng.normal(0, 1.5, rows)).round(2)
+
+
+def _tables(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([[1.0, 0], [1, 2], [5, 1], [5, 3]]), np.array([9.0, 4, -6, -13]), 1.0
+    yield np.array([[0.0, 1], [1, 0], [2, 3], [3, 1]]), np.array([2.0, 1, 9, 4]), 0.2
+    yield np.array([[0.0, 1], [1, 0], [2, 3], [3, 1]]), np.array([2.0, 1, 9, 4]), 50.0
+    yield *_table(rng, 12, 3), 0.8
+
+
+def _searches(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    X = np.arange(6.0)[:, None]
+    yield X, np.array([-3.0, -1, -2, 2, 1, 5]), np.array([8.0, 1]), np.arange(6) % 2
+    # Neither the first fold alone nor the last would choose the winner.
+    yield X, np.array([1.0, 8, 0, 9, 8, 9]), np.array([0.1, 9, 2]), np.arange(6) // 2
+    yield *_table(rng, 14, 2), np.array([0.7, 3]), rng.permutation(14) % 3
+
+
+def _fit_in_standard_units(X: Matrix, y: Vector, lam: float) -> Vector:
+    return lasso_fit((X - X.mean(axis=0)) / X.std(axis=0), y, lam)
+
+
+def _fit_by_one_sweep(X: Matrix, y: Vector, lam: float) -> Vector:
+    centre, spread = X.mean(axis=0), X.std(axis=0)
+    slopes = lasso_sweep((X - centre) / spread, y - y.mean(), 0 * centre, lam) / spread
+    return np.append(y.mean() - centre @ slopes, slopes)
+
+
+def _errors_with(per_fold: Callable[..., Any], intercept: bool = True) -> Callable[..., Any]:
+    """Return `lasso_errors` with this in place of `fold_errors`."""
+
+    def errors(X: Matrix, y: Vector, lams: Vector, fold: Vector) -> list[float]:
+        design = np.column_stack([np.full(len(y), float(intercept)), X])
+        fits = [lambda X, y, lam=lam: lasso_fit(X[:, 1:], y, lam) for lam in lams]
+        return [np.mean(per_fold(design, y, fold, fit)) for fit in fits]
+
+    return errors
+
+
+_FINISHED = [
+    *SOLVERS,
+    "coursekit.lasso",
+    "coursekit.Lasso",
+    "coursekit.LassoCV",
+    "coursekit.selection",
+]
+
+CROSS_VALIDATED_LASSO = Exercise(
+    "cross_validated_lasso",
+    "The lasso with cross-validation",
+    Steps(
+        lasso_sweep=replace(_SWEEP, forbid=_FINISHED),
+        lasso_fit=Function(
+            lasso_fit,
+            _tables,
+            mistakes={
+                "Those are the weights for the standardised features. Convert them back.": _fit_in_standard_units,
+                "The slopes are right. The mean of y is the intercept only for centred features.": lambda X, y, lam: (
+                    np.append(y.mean(), lasso_fit(X, y, lam)[1:])
+                ),
+                "The slopes are right. Put the intercept in front of them.": lambda *data: (
+                    lasso_fit(*data)[1:]
+                ),
+                "That is one sweep. Repeat it until the weights stop moving.": _fit_by_one_sweep,
+                "Your standard deviation has the divisor N − 1. Use N, as `X.std(axis=0)` does.": lambda X, y, lam: (
+                    lasso_fit(X, y, lam * np.sqrt(len(y) / (len(y) - 1)))
+                ),
+            },
+            rtol=1e-4,
+            forbid=_FINISHED,
+        ),
+        lasso_errors=Function(
+            lasso_errors,
+            _searches,
+            mistakes={
+                "You fit to all the rows, so the model has seen the fold that judges it.": _errors_with(
+                    _mixed_up(np.ones_like, np.copy)
+                ),
+                "Those are the training errors. Judge each fit on the fold that it has not seen.": _errors_with(
+                    _mixed_up(np.logical_not, np.logical_not)
+                ),
+                "Your predictions leave out the intercept.": _errors_with(
+                    fold_errors, intercept=False
+                ),
+                "The last fold is missing. They are numbered from 0, so there are `fold.max() + 1`.": _errors_with(
+                    lambda *data: fold_errors(*data)[:-1]
+                ),
+                "That is the mean over all the rows. The folds differ in size: average their means.": _errors_with(
+                    lambda X, y, fold, fit: np.average(
+                        fold_errors(X, y, fold, fit), weights=np.bincount(fold)
+                    )
+                ),
+            },
+            rtol=1e-4,
+            forbid=_FINISHED,
+        ),
+        lasso_cv=Function(
+            lasso_cv,
+            _searches,
+            mistakes={
+                "You pick the highest error. Low is good.": lambda X, y, lams, fold: lasso_fit(
+                    X, y, lams[np.argmax(lasso_errors(X, y, lams, fold))]
+                ),
+                "You always take the least λ, as the training error would. Use `lasso_errors`.": lambda X, y, lams, fold: (
+                    lasso_fit(X, y, min(lams))
+                ),
+                "`np.argmin` gives a position. Look up the λ at that position.": lambda X, y, lams, fold: (
+                    lasso_fit(X, y, float(np.argmin(lasso_errors(X, y, lams, fold))))
+                ),
+                "That is the best λ. Refit with it, and return the weights.": lambda X, y, lams, fold: (
+                    lams[np.argmin(lasso_errors(X, y, lams, fold))]
+                ),
+            },
+            rtol=1e-4,
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        "In `lasso_fit`, keep the weights from before each sweep, and compare them with the new ones.",
+        r"A weight $u$ on $(x - m)/s$ is a slope $u/s$ on $x$. The fit passes through the means, which gives $w_0$.",
+        "`lasso_errors` is exercise 7 inside a loop over `lams`. Predict with `w[0] + X @ w[1:]`.",
+        "`np.argmin` gives the position of the lowest error.",
+    ],
+    explanation="""Because `lasso_fit` does its own standardising, each fold refits the scaler, and
+    nothing leaks. Coordinate descent is slowest at small λ on correlated features. Libraries start
+    each fit from the weights of the λ before, which is called a warm start.""",
+)
+
 EXERCISES = [
     DIAGNOSE_THE_FIT,
     RIDGE_IS_INVERTIBLE,
@@ -500,4 +709,6 @@ EXERCISES = [
     PLAN_A_SEARCH,
     PATIENCE_BY_HAND,
     FOUR_MEASUREMENTS,
+    PRIOR_TO_PENALTY,
+    CROSS_VALIDATED_LASSO,
 ]
