@@ -30,7 +30,7 @@ def print_lecture(page: Page, name: str, pdf: Path) -> None:
     page.evaluate("document.querySelectorAll('details:not([class])').forEach(d => d.open = true)")
     load_pictures(page)
     # A link to another page would lead to a folder on the computer that printed it.
-    page.evaluate("document.querySelectorAll('a.internal').forEach(a => a.removeAttribute('href'))")
+    page.evaluate("ck.all('a').forEach(a => a.protocol == 'file:' && a.removeAttribute('href'))")
     page.pdf(
         path=pdf,
         format="A4",

@@ -15,7 +15,7 @@ def offered(controls: Sequence[Control], prose: str, most: int = MOST_FRAMES) ->
     A slider keeps its ends, its start, its marks and every value that the `prose` names.
 
     >>> from coursekit import slider, switch
-    >>> offered([slider(range(21), start=3), switch("ab")], "Now try 17.", most=12)
+    >>> offered([slider(range(21), start=3), switch([1, 2])], "Now try 17.", most=12)
     [[0, 3, 7, 12, 17, 20], [0, 1]]
     """
     numbers = set(map(float, re.findall(r"-?\d+(?:\.\d+)?", prose.replace("−", "-"))))

@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 from tools.site.figures import write_script
 
 _BLOCKS = "h1, h2, h3, p, tr, dt, .cell_input"
-_UNSEARCHED = ".ck-help, .ck-note, .ck-download, .ck-figure, .ck-progress, .cell_output, nav"
+_UNSEARCHED = ".ck-help, .ck-note, .ck-download, .ck-answer, .ck-progress, .cell_output, summary"
 _pages: dict[str, Any] = {}
 
 

@@ -1,5 +1,7 @@
 // A control swaps in a frame that was drawn at build time, so each loads only when it is asked for.
 ck.ready(() => {
+  const decimal = new Intl.NumberFormat("en", { useGrouping: false, maximumSignificantDigits: 12 }).format;
+
   for (const figure of ck.all("figure[data-frames]")) {
     const part = (selector) => figure.querySelector(selector), controls = ck.all(".ck-control", figure);
     let about, layout, shown, busy, speech;
@@ -10,9 +12,9 @@ ck.ready(() => {
         const [captions, numbers] = JSON.parse(slider.dataset.scale);
         slider.ariaValueText = slider.nextSibling.textContent = captions[slider.value];
         if (!numbers.length) continue;
-        slider.ariaValueNow = numbers[slider.value];
-        slider.ariaValueMin = Math.min(...numbers);
-        slider.ariaValueMax = Math.max(...numbers);
+        slider.ariaValueNow = decimal(numbers[slider.value]);
+        slider.ariaValueMin = decimal(Math.min(...numbers));
+        slider.ariaValueMax = decimal(Math.max(...numbers));
       }
     }
 

@@ -23,7 +23,8 @@ ck.ready(async () => {
       const worths = texts.map((text, k) => worth(text) * (section.blocks[k][2] ? 0.4 : 1));
       const best = Math.max(0, ...worths), block = section.blocks[worths.indexOf(best)];
       const mentions = worths.filter((value) => value === best && best).length;
-      const score = 2 * worth(heading) + 2 * best + Math.log1p(mentions);
+      const subject = worth(spaced(sections[0].heading));
+      const score = 2 * (Math.max(best, worth(heading)) + worth(heading)) + subject + Math.log1p(mentions);
       const id = worth(heading) >= best ? section.id : block[0];
       results.push({ page, id, score, block, title: sections[0].heading, heading: section.heading });
     }

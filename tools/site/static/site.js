@@ -19,6 +19,12 @@ const ck = {
   },
 };
 
+// Sphinx makes its captions headings of no level, and names "Show the code" with other words.
+ck.ready(() => {
+  for (const caption of ck.all(".caption[role=heading]")) caption.ariaLevel = 2;
+  for (const fold of ck.all("details.hide > summary")) fold.removeAttribute("aria-label");
+});
+
 // A search can lead into a folded explanation.
 ck.ready(async () => {
   const place = document.getElementById(location.hash.slice(1));
