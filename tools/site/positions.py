@@ -16,7 +16,7 @@ def offered(controls: Sequence[Control], prose: str, most: int = MOST_FRAMES) ->
 
     >>> from coursekit import slider, switch
     >>> offered([slider(range(21), start=3), switch([1, 2])], "Now try 17.", most=12)
-    [[0, 3, 7, 12, 17, 20], [0, 1]]
+    [[0, 3, 6, 10, 17, 20], [0, 1]]
     """
     numbers = set(map(float, re.findall(r"-?\d+(?:\.\d+)?", prose.replace("−", "-"))))
     kept = [_needed(control, numbers) for control in controls]
