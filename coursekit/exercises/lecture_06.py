@@ -561,13 +561,25 @@ def newton_fit(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
 def _starts(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector, Vector, float]]:
     """Yield (X, y, w, lam) with classes that overlap, from starts both good and poor."""
     X, y = np.array([[1.0, -1], [1, 0], [1, 1], [1, 2]]), np.array([0.0, 1, 0, 1])
-    for w, lam in [([0, 0], 0.1), ([0, 3], 0), ([4, 1], 0), ([3, -2], 0.05), ([0, 3], 0.5)]:
+    for w, lam in [([0, 0], 0.1), ([0, 3], 0), ([4, 1], 0)]:
         yield X, y, np.array(w, dtype=float), lam
-    for N, d, lam in [(8, 2, 0.0), (12, 3, 0.02), (20, 4, 0.2)]:
-        X = np.column_stack([np.ones(N), rng.normal(size=(N, d - 1)).round(2)])
-        y = (rng.random(N) < sigmoid(1 + 2 * X[:, 1])).astype(float)
-        X[-d:], y[-d:] = X[:d], 1 - y[:d]  # No boundary separates a row from itself.
-        yield X, y, rng.uniform(-2, 2, d).round(1), lam
+    for N, d, lam in [(8, 2, 0.0), (12, 3, 0.2)]:
+        yield *_overlapping(rng, N, d), rng.uniform(-2, 2, d).round(1), lam
+
+
+def _overlapping(rng: np.random.Generator, N: int, d: int) -> tuple[Matrix, Vector]:
+    X = np.column_stack([np.ones(N), rng.normal(size=(N, d - 1)).round(2)])
+    y = (rng.random(N) < sigmoid(1 + 2 * X[:, 1])).astype(float)
+    X[-d:], y[-d:] = X[:d], 1 - y[:d]  # No boundary separates a row from itself.
+    return X, y
+
+
+def _poor_starts(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector, Vector, float]]:
+    """Add starts from which the full step overshoots, so that the penalty can tip the decision."""
+    yield from _starts(rng)
+    for d in (2, 3, 4):
+        for lam in (0.01, 0.03, 0.1):
+            yield *_overlapping(rng, 10, d), rng.uniform(-5, 5, d).round(1), lam
 
 
 def _with_extremes(rng: np.random.Generator) -> Iterator[tuple[Matrix, Vector, Vector, float]]:
@@ -626,7 +638,7 @@ NEWTON_FROM_SCRATCH = Exercise(
         ),
         step=Function(
             damped_step,
-            _starts,
+            _poor_starts,
             mistakes={
                 "You always take the full step. Halve it while it would raise the loss.": penalised_newton_step,
                 "You halve only once. Go on until the loss does not rise: use `while`.": lambda X, y, w, lam: (
