@@ -34,7 +34,7 @@ def formula_sheet(lectures: list[Path]) -> str:
 def api_page() -> str:
     """Return a page on each name in `ck`, and then on what else the lectures import."""
     parts = ["API reference\n=============", "After `import coursekit as ck`, write `ck.Ridge`."]
-    names = {name: getattr(coursekit, name) for name in coursekit.__all__}
+    names = {name: getattr(coursekit, name) for name in dir(coursekit)}
     parts += [_heading("Estimators"), ".. currentmodule:: coursekit"]
     parts += [_class(name, value) for name, value in names.items() if inspect.isclass(value)]
     parts.append(_heading("Functions"))
