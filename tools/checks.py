@@ -126,7 +126,7 @@ class Lecture:
         for link in re.findall(r"\]\((?!\w+:)(\S+?)\)", prose):
             name, _, anchor = unquote(link).partition("#")
             target = self.path.parent / (name or self.path.name)
-            if not target.exists() or (anchor and anchor not in _anchors(target)):
+            if not target.exists() or (anchor and anchor not in anchors(target)):
                 yield f"the link to {link} is broken."
 
     def _problems(self, cell: NotebookNode, occasion: str) -> Iterator[str]:
@@ -183,7 +183,7 @@ def _pngs(outputs: list[NotebookNode]) -> list[str]:
     return list(filter(None, map(pictures.png_of, outputs)))
 
 
-def _anchors(path: Path) -> list[str]:
+def anchors(path: Path) -> list[str]:
     """Return the ids that JupyterLab gives a notebook's headings."""
     cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "markdown"]
     return [c.source.lstrip("# ").replace(" ", "-") for c in cells if c.source.startswith("#")]

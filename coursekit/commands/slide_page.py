@@ -30,7 +30,8 @@ def slide_page(title: str, slides: list[Slide], show_code: bool, config: dict[st
 def _markdown(text: str, cell: NotebookNode | None = None) -> str:
     attachments = cell.get("attachments", {}) if cell else {}
     renderer = IPythonRenderer(escape=False, attachments=attachments, exclude_anchor_links=True)
-    return str(MarkdownWithMath(renderer=renderer).render(text))
+    plugins = [*MarkdownWithMath.DEFAULT_PLUGINS, "mistune.plugins.table.table_in_quote"]
+    return str(MarkdownWithMath(renderer=renderer, plugins=plugins).render(text))
 
 
 def _as_html(output: NotebookNode) -> str:

@@ -54,7 +54,7 @@ def update(*arguments):
 
 def test_start_copies_every_lecture_and_then_touches_nothing(tmp_path):
     assert list(refresh(tmp_path)) == []
-    assert [p.read_bytes() for p in sorted(tmp_path.iterdir())] == [
+    assert [p.read_bytes() for p in sorted(tmp_path.glob("*.ipynb"))] == [
         p.read_bytes() for p in shipped()
     ]
     edited = edit(tmp_path / MASTER.name, answer)
@@ -62,11 +62,20 @@ def test_start_copies_every_lecture_and_then_touches_nothing(tmp_path):
     assert (tmp_path / MASTER.name).read_bytes() == edited
 
 
+def test_start_gives_the_glossary_and_keeps_notes_that_were_added_to_it(tmp_path):
+    list(refresh(tmp_path))
+    ours = (tmp_path / "glossary.md").read_bytes()
+    (tmp_path / "glossary.md").write_bytes(ours + b"My note")
+    assert "was renewed" in next(refresh(tmp_path))
+    assert (tmp_path / "backups" / "glossary.1.md").read_bytes() == ours + b"My note"
+    assert list(refresh(tmp_path)) == []
+
+
 def test_start_without_a_server_only_copies(path, monkeypatch, capsys):
     monkeypatch.setattr(lab, "serve", lambda *_: pytest.fail("JupyterLab was started"))
     edited = edit(path, answer)
     main(["start", "--no-server", str(path.parent)])
-    assert sorted(p.name for p in path.parent.glob("[!.]*")) == [p.name for p in shipped()]
+    assert sorted(p.name for p in path.parent.glob("*.ipynb")) == [p.name for p in shipped()]
     assert path.read_bytes() == edited
     assert "has your edits and was kept" in capsys.readouterr().out
 

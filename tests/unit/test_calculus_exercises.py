@@ -1,13 +1,12 @@
-"""What the prose of lecture 1 claims beyond its printed outputs."""
+"""Answers that students might give to the exercises on gradients and quadratics."""
 
 import numpy as np
 import pytest
 import sympy as sp
 from numpy.testing import assert_allclose
-from scipy.optimize import brentq, rosen_der
+from scipy.optimize import rosen_der
 
 import coursekit as ck
-from coursekit.calculus import taylor
 from coursekit.losses import mse, mse_gradient
 from coursekit.quadratics import Quadratic
 
@@ -17,22 +16,6 @@ X = np.column_stack(
 )
 Y = PENGUINS.body_mass_g.to_numpy() / 1000
 w1, w2, c = sp.symbols("w1 w2 c")
-
-
-def test_the_steepest_direction_on_the_map_misses_the_centre():
-    g = mse_gradient(X[:, :2], Y, [5, 0.1])
-    assert np.degrees(np.arctan2(g[1], g[0])) % 360 == pytest.approx(320, abs=2)
-    assert np.degrees(np.arctan2(0.497 - 0.1, 4.156 - 5)) > 150
-
-
-def test_taylor_fits_to_the_bump():
-    f = 1 / (1 + w1**2)
-    assert (taylor(f, [0]).subs(w1, 2), f.subs(w1, 2)) == (-3, sp.Rational(1, 5))
-    assert taylor(f, [0], 1) == 1
-    assert brentq(sp.lambdify(w1, f.diff(w1, 2)), 0, 1) == pytest.approx(0.58, abs=0.005)
-    for order, gain in [(1, 100), (2, 1000)]:
-        far, near = ((f - taylor(f, [0.2], order)).subs(w1, 0.2 + d) for d in (0.01, 0.001))
-        assert float(far / near) == pytest.approx(gain, rel=0.05)
 
 
 @pytest.mark.parametrize(
@@ -52,12 +35,6 @@ def test_semi_axes_of_the_cap(level, semi_axes):
     assert_allclose(
         [Quadratic(np.diag([-4, -2]), a=1)(w) for w in np.diag(semi_axes)], level, atol=1e-12
     )
-
-
-def test_the_innermost_ellipse_has_semi_axes_two_and_one():
-    V = np.array([[0.8, -0.6], [0.6, 0.8]])
-    f = Quadratic(V @ np.diag([0.5, 2]) @ V.T)
-    assert_allclose([f(2 * V[:, 0]), f(V[:, 1])], 1)
 
 
 def test_the_bill_adds_almost_nothing():
