@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader
+from mistune.plugins.table import table_in_quote
 from nbconvert.filters import Highlight2HTML, strip_ansi
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbformat import NotebookNode
@@ -28,10 +29,16 @@ def slide_page(title: str, slides: list[Slide], show_code: bool, config: dict[st
 
 
 def _markdown(text: str, cell: NotebookNode | None = None) -> str:
+    r"""Return Markdown as HTML, as JupyterLab reads it.
+
+    >>> "<table>" in _markdown("> | a | b |\n> |---|---|\n> | 1 | 2 |")
+    True
+    """
     attachments = cell.get("attachments", {}) if cell else {}
     renderer = IPythonRenderer(escape=False, attachments=attachments, exclude_anchor_links=True)
-    plugins = [*MarkdownWithMath.DEFAULT_PLUGINS, "mistune.plugins.table.table_in_quote"]
-    return str(MarkdownWithMath(renderer=renderer, plugins=plugins).render(text))
+    markdown = MarkdownWithMath(renderer=renderer)
+    markdown.use(table_in_quote)
+    return str(markdown.render(text))
 
 
 def _as_html(output: NotebookNode) -> str:
