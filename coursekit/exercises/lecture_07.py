@@ -588,14 +588,14 @@ def _searches(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
     yield *_table(rng, 14, 2), np.array([0.7, 3]), rng.permutation(14) % 3
 
 
-def _fit_in_standard_units(X: Matrix, y: Vector, lam: float) -> Vector:
-    return lasso_fit((X - X.mean(axis=0)) / X.std(axis=0), y, lam)
-
-
 def _fit_by_one_sweep(X: Matrix, y: Vector, lam: float) -> Vector:
     centre, spread = X.mean(axis=0), X.std(axis=0)
     slopes = lasso_sweep((X - centre) / spread, y - y.mean(), 0 * centre, lam) / spread
     return np.append(y.mean() - centre @ slopes, slopes)
+
+
+def _fitter(lam: float) -> Fit:
+    return lambda design, y: lasso_fit(design[:, 1:], y, lam)
 
 
 def _errors_with(per_fold: Callable[..., Any], intercept: bool = True) -> Callable[..., Any]:
@@ -603,8 +603,7 @@ def _errors_with(per_fold: Callable[..., Any], intercept: bool = True) -> Callab
 
     def errors(X: Matrix, y: Vector, lams: Vector, fold: Vector) -> list[float]:
         design = np.column_stack([np.full(len(y), float(intercept)), X])
-        fits = [lambda X, y, lam=lam: lasso_fit(X[:, 1:], y, lam) for lam in lams]
-        return [np.mean(per_fold(design, y, fold, fit)) for fit in fits]
+        return [np.mean(per_fold(design, y, fold, _fitter(lam))) for lam in lams]
 
     return errors
 
@@ -626,12 +625,14 @@ CROSS_VALIDATED_LASSO = Exercise(
             lasso_fit,
             _tables,
             mistakes={
-                "Those are the weights for the standardised features. Convert them back.": _fit_in_standard_units,
+                "Those are the weights for the standardised features. Convert them back.": lambda X, y, lam: (
+                    lasso_fit((X - X.mean(axis=0)) / X.std(axis=0), y, lam)
+                ),
                 "The slopes are right. The mean of y is the intercept only for centred features.": lambda X, y, lam: (
                     np.append(y.mean(), lasso_fit(X, y, lam)[1:])
                 ),
-                "The slopes are right. Put the intercept in front of them.": lambda *data: (
-                    lasso_fit(*data)[1:]
+                "The slopes are right. Put the intercept in front of them.": lambda X, y, lam: (
+                    lasso_fit(X, y, lam)[1:]
                 ),
                 "That is one sweep. Repeat it until the weights stop moving.": _fit_by_one_sweep,
                 "Your standard deviation has the divisor N − 1. Use N, as `X.std(axis=0)` does.": lambda X, y, lam: (
