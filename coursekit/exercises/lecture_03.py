@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from coursekit._checks.arrays import Matrix, Vector
-from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises import SOLVERS, Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.deferred import sp
 from coursekit.exercises.diagnoses import PENALISED_INTERCEPT
 from coursekit.exercises.inputs import regression_problems
@@ -51,7 +51,7 @@ BEST_CONSTANT = Exercise(
     ),
     hints=[
         "Each of the three losses has a familiar kind of average as its minimiser.",
-        "Sort the numbers. For the absolute error, as many must pull upwards as downwards.",
+        "Sort the numbers. For the absolute error, as many must lie above the prediction as below it.",
         "You need the median, the mean, and the point halfway between the extremes.",
     ],
     explanation="""Sorted, the times are 2, 3, 5, 6 and 19. The median is 5, the mean is 35/5 = 7, and
@@ -79,7 +79,7 @@ P_LOSS_GRADIENT = Exercise(
         p_loss_gradient,
         _powers,
         mistakes={
-            "The sign of the residual is missing, so every sample pulls the same way.": lambda X, y, w, p: (
+            "The sign of the residual is missing, so every sample has a positive influence.": lambda X, y, w, p: (
                 p * X.T @ np.abs(X @ w - y) ** (p - 1) / len(y)
             ),
             "`r ** (p - 1)` is right only for even p. Raise `np.abs(r)` to the power, and put the sign back.": lambda X, y, w, p: (
@@ -98,12 +98,12 @@ P_LOSS_GRADIENT = Exercise(
         noun="gradient",
     ),
     hints=[
-        "The residuals are `X @ w - y`. Each has a pull, and the pulls form a vector of length N.",
+        "The residuals are `X @ w - y`. Each has an influence ψ(r), and `pulls` is the vector of all N.",
         "A negative number has no fractional power, so treat the size and the sign apart.",
         r"`X.T @ pulls` is $\sum_i \psi(r_i)\,\tilde x_i$, the gradient of the *summed* loss.",
     ],
-    explanation=r"""With $p = 2$ the pulls are $2r$, and this is the gradient $\frac2N X^\top r$ of
-    lecture 2. Only the spring has changed.""",
+    explanation=r"""With $p = 2$ we have $\psi(r) = 2r$, and this is the gradient $\frac2N X^\top r$ of
+    lecture 2. Only the influence function has changed.""",
 )
 
 
@@ -119,9 +119,9 @@ THREE_POINTS_EVERY_P = Exercise(
         formula=Formula(
             1 / (1 + 2 ** (-1 / (p - 1))),
             {
-                "That is $1 - w_0$. The two points that pull together are the upper ones.": 1
+                "That is $1 - w_0$. The two points that act together are the upper ones.": 1
                 / (1 + 2 ** (1 / (p - 1))),
-                "A pull has the power $p - 1$, not $p$.": 1 / (1 + 2 ** (-1 / p)),
+                "The influence function has the power $p - 1$, not $p$.": 1 / (1 + 2 ** (-1 / p)),
             },
             ranges={"p": (1.2, 9)},
         ),
@@ -135,12 +135,12 @@ THREE_POINTS_EVERY_P = Exercise(
         ),
     ),
     hints=[
-        "One residual has size $w_0$ and pulls the line down. Two have size $1 - w_0$ and pull it up.",
-        "The balance is $w_0^{p-1} = 2(1 - w_0)^{p-1}$. Take the $(p - 1)$-th root of both sides.",
+        "One residual is $w_0$, with a positive influence. Two are $-(1 - w_0)$, with negative ones.",
+        "The influences cancel when $w_0^{p-1} = 2(1 - w_0)^{p-1}$. Take the $(p - 1)$-th root of both sides.",
         "The formula divides by zero at $p = 1$, so use the median there. Or build all nine rows with `fit_p_norm([[0], [1], [-1]], [0, 1, 1], p)`.",
     ],
     explanation=r"""Mirroring the line, $w_1 \to -w_1$, leaves the loss alone, and for $p > 1$ there
-    is only one minimiser. So $w_1 = 0$. The balance $w_0^{p-1} = 2(1 - w_0)^{p-1}$ then gives
+    is only one minimiser. So $w_1 = 0$. The condition $w_0^{p-1} = 2(1 - w_0)^{p-1}$ then gives
     $w_0 = 2^{1/(p-1)}(1 - w_0)$. As $p \to \infty$ the root of 2 tends to 1, and $w_0$ falls to
     $\tfrac12$. For $p = 1$ the two upper points cost at least $2|1 - w_0|$ together, so the loss is at
     least $|w_0| + 2|1 - w_0|$. That is least at $w_0 = 1$, where only $w_1 = 0$ attains it.""",
@@ -193,11 +193,11 @@ REPEATED_X = Exercise(
     hints=[
         "A line can take any height at $x = 0$ and, independently, any height at $x = 1$.",
         "So there are two separate problems: the best constant for the target 1, and the best constant for the targets 3 and 3.5.",
-        "For $p > 1$ two pulls balance only halfway. For $p = 1$ they balance anywhere in between.",
+        "For $p > 1$ two influences cancel only halfway. For $p = 1$ they cancel anywhere in between.",
     ],
     explanation=r"""Write $u = w_0 + w_1$ for the height at $x = 1$. Then
     $S_p = |w_0 - 1|^p + |u - 3|^p + |u - 3.5|^p$, and $w_0$ and $u$ can be chosen separately. So
-    $w_0 = 1$. For $p > 1$ the other two pulls balance at $u = 3.25$, which gives $w_1 = 2.25$ and two
+    $w_0 = 1$. For $p > 1$ the other two influences cancel at $u = 3.25$, which gives $w_1 = 2.25$ and two
     residuals of size $\tfrac14$. The plot is flat: changing the loss need not move the fit. For
     $p = 1$ every $u$ from 3 to 3.5 has the same loss, $\tfrac12$.""",
 )
@@ -209,8 +209,8 @@ CHOOSE_THE_POWER = Exercise(
         prices=Choice(
             "1",
             {
-                "1": "A price that is ten times too high pulls no harder than any other above the fit.",
-                "2": "The pull grows with the residual, so a few mistyped prices would lift the fit.",
+                "1": "A price that is ten times too high has no more influence than any other above the fit.",
+                "2": "The influence grows with the residual, so a few mistyped prices would lift the fit.",
                 "inf": "The mistyped prices would have the largest residuals, and decide the fit.",
             },
         ),
@@ -234,16 +234,16 @@ CHOOSE_THE_POWER = Exercise(
             12 / (1 + 27 ** (1 / 3)),
             {
                 "That is the shift of the mean, $p = 2$.": 12 / 28,
-                "The pulls have the power $p - 1 = 3$, so take a cube root.": 12
+                "The influences have the power $p - 1 = 3$, so take a cube root.": 12
                 / (1 + 27 ** (1 / 4)),
-                "Only 27 thermometers pull against the faulty one.": 12 / (1 + 28 ** (1 / 3)),
+                "Only 27 thermometers oppose the faulty one.": 12 / (1 + 28 ** (1 / 3)),
             },
         ),
     ),
     hints=[
         "Ask of each job whether a large residual is a fault in the data or the thing that matters most.",
         "For the parcels, recall which average each power gives.",
-        "At a shift $s$, 27 pulls of $s^3$ balance one of $(12 - s)^3$.",
+        "At a shift $s$, 27 influences of $4s^3$ cancel one of $-4(12 - s)^3$.",
     ],
     explanation="""The loss should say what a miss really costs, and how far the data can be trusted.
     For the thermometers, $27 s^3 = (12 - s)^3$ gives $3s = 12 - s$. One instrument in 28 moves the
@@ -338,7 +338,7 @@ GROWING_WEIGHT = Exercise(
             {
                 r"That is $\lambda$. Multiply by N = 3 for the summed error.": 19.6 / 3,
                 "The gradient of the squared error has a factor 2, which you have dropped.": 9.8,
-                "That holds $w_1$ at zero, but the data pull harder on $w_2$.": 10.8,
+                "That holds $w_1$ at zero, but the error has a steeper slope along $w_2$.": 10.8,
             },
         ),
     ),
@@ -419,7 +419,8 @@ FEW_FEATURES_OF_CARS = Exercise(
     explanation=r"""Any $\lambda$ from about 1.7 to 2.4 keeps horsepower, weight and year, with an error
     below 14. A little above $\lambda = 4$ only weight and year remain, and the error is about 18.
     Refitted without the penalty, the same two features reach 11.66, against 11.59 for all six. So
-    nearly all the extra error came from shrinking the weights, not from dropping features. Cylinders,
+    nearly all the extra error came from shrinking the weights, not from dropping features. These are
+    all training errors; lecture 7 compares such models on held-out data. Cylinders,
     displacement and horsepower each have a correlation above 0.85 with weight. They are spared because
     they repeat it, not because engines have no effect on fuel.""",
 )
@@ -489,8 +490,159 @@ PROXIMAL_L1_STEP = Exercise(
     explanation=r"""A weight at zero moves to $-\alpha\,\partial E/\partial w_j$, and is put back
     exactly when $|\partial E/\partial w_j| \le \lambda$. Any other weight stays still exactly when
     $\partial E/\partial w_j = -\lambda\operatorname{sign}(w_j)$. So the points that this step leaves
-    alone are those that satisfy the lasso's balance. Repeat it on the plant's data with
+    alone are those that satisfy the KKT conditions. Repeat it on the plant's data with
     $\alpha = 0.1$ and $\lambda = 4$, and the weight of the acid becomes exactly 0.""",
+)
+
+
+def huber_counts(r: Vector, tau: float) -> Vector:
+    return tau / np.maximum(np.abs(r), tau)
+
+
+def weighted_fit(X: Matrix, y: Vector, counts: Vector) -> Vector:
+    root = np.sqrt(counts)
+    return np.linalg.lstsq(root[:, None] * X, root * y, rcond=None)[0]
+
+
+def huber_step(X: Matrix, y: Vector, w: Vector, tau: float) -> Vector:
+    r = X @ w - y
+    return weighted_fit(X, y, huber_counts(r, tau))
+
+
+def huber_fit(X: Matrix, y: Vector, tau: float) -> Vector:
+    w = weighted_fit(X, y, np.ones(len(y)))
+    for _ in range(1000):
+        new = huber_step(X, y, w, tau)
+        change = np.abs(new - w).max()
+        w = new
+        if change <= 1e-8:
+            break
+    return w
+
+
+def _residuals(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([1.0, -4, 8]), 2.0
+    yield np.array([0.0, -1.5, 3, 0.25]), 1.5
+    for N, tau in [(6, 0.5), (9, 3.0)]:
+        yield rng.normal(0, 2 * tau, N).round(2), tau
+
+
+def _counted(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([[1.0, 0], [1, 1], [1, 2]]), np.array([0.0, 3, 1]), np.array([1, 0.25, 1])
+    for X, y, _ in regression_problems(rng):
+        yield X, y, rng.uniform(0.1, 1, len(y)).round(2)
+
+
+def _rounds(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    for problem, tau in zip(regression_problems(rng), [1.5, 0.5, 1.0, 2.0]):
+        yield *problem, tau
+
+
+def _with_outliers(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Yield problems with most residuals inside the threshold, so that one fit is the best."""
+    yield np.ones((4, 1)), np.array([1.0, 2, 3, 20]), 2.0
+    # The intercept is settled from the start, so a rule that watches it alone stops too soon.
+    line = np.column_stack([np.ones(7), np.arange(-3, 4)])
+    for sign in (1, -1):
+        yield line, sign * np.array([-3.0, -12, -1, 0, 1, 12, 3]), 1.5
+    for N, d, tau in [(10, 2, 1.5), (14, 3, 0.8)]:
+        X = np.column_stack([np.ones(N), rng.uniform(-2, 2, (N, d - 1)).round(1)])
+        y = X @ rng.normal(0, 2, d) + rng.normal(0, tau / 2, N)
+        y[:2] += rng.choice([-15, 10], 2)
+        yield X, y.round(1), tau
+
+
+def _after(steps: int, X: Matrix, y: Vector, tau: float) -> Vector:
+    w = weighted_fit(X, y, np.ones(len(y)))
+    for _ in range(steps):
+        w = huber_step(X, y, w, tau)
+    return w
+
+
+_FINISHED = [*SOLVERS, *(f"coursekit.{name}" for name in ("estimators", "pnorm_fit", "pnorm_loss"))]
+
+ROBUST_FIT = Exercise(
+    "robust_fit",
+    "A robust fit by reweighting",
+    Steps(
+        huber_counts=Function(
+            huber_counts,
+            _residuals,
+            mistakes={
+                "That is the influence ψ(r). Divide it by r.": lambda r, tau: np.clip(r, -tau, tau),
+                "A residual of 0 gives 0/0. Its count is 1.": lambda r, tau: (
+                    np.clip(r, -tau, tau) / r
+                ),
+                "A residual inside the threshold counts 1, and no more.": lambda r, tau: (
+                    tau / np.abs(r)
+                ),
+                "A large negative residual counts little too. Use its size.": lambda r, tau: (
+                    tau / np.maximum(r, tau)
+                ),
+                "Beyond the threshold the influence has size τ, not 1.": lambda r, tau: np.where(
+                    np.abs(r) <= tau, 1, 1 / np.abs(r)
+                ),
+            },
+            forbid=_FINISHED,
+        ),
+        weighted_fit=Function(
+            weighted_fit,
+            _counted,
+            mistakes={
+                "Scaling a row by its count squares the count. Scale it by the root.": lambda X, y, counts: (
+                    weighted_fit(X, y, counts**2)
+                ),
+                "You scale the rows of `X` but not the targets.": lambda X, y, counts: weighted_fit(
+                    X, y / np.sqrt(counts), counts
+                ),
+                "That is plain least squares. The counts are not used.": lambda X, y, counts: (
+                    weighted_fit(X, y, np.ones(len(y)))
+                ),
+            },
+            forbid=_FINISHED,
+        ),
+        huber_step=Function(
+            huber_step,
+            _rounds,
+            mistakes={
+                "The counts come from the residuals, not the targets.": lambda X, y, w, tau: (
+                    weighted_fit(X, y, huber_counts(y, tau))
+                ),
+                "The counts come from the residuals, not the predictions.": lambda X, y, w, tau: (
+                    weighted_fit(X, y, huber_counts(X @ w, tau))
+                ),
+                "Fitting the residuals gives a change. Subtract it from `w`, or fit `y`.": lambda X, y, w, tau: (
+                    w - huber_step(X, y, w, tau)
+                ),
+            },
+            forbid=_FINISHED,
+        ),
+        huber_fit=Function(
+            huber_fit,
+            _with_outliers,
+            mistakes={
+                "That is the least-squares start. No step has changed it.": lambda X, y, tau: (
+                    _after(0, X, y, tau)
+                ),
+                "You get no further than one step. Measure the change before you replace `w`, and start each step from the last.": lambda X, y, tau: (
+                    _after(1, X, y, tau)
+                ),
+            },
+            rtol=1e-5,
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        r"The count is 1 if $|r| \le \tau$, and $\tau/|r|$ otherwise. With `np.maximum` in the denominator, one expression covers both.",
+        r"$c_i r_i^2 = (\sqrt{c_i}\, r_i)^2$, so multiply row $i$ of `X`, and $y_i$, by $\sqrt{c_i}$. `root[:, None] * X` scales rows.",
+        "A step is two calls: the counts of `X @ w - y`, and then the weighted fit.",
+        "Least squares is the weighted fit with every count 1. In the loop, keep the new weights apart from `w` until you have compared them.",
+    ],
+    explanation=r"""When the weights stop changing, they solve $\sum_i c_i r_i \tilde x_i = 0$ with their
+    own counts. Since $c_i r_i = \psi(r_i)$, the gradient of the Huber loss is zero there, and the loss
+    is convex. No step goes uphill, because the parabola $\tfrac12 c_i r^2$, plus a constant, touches the
+    loss at $r_i$ and nowhere lies below it. The counts never exceed 1, so unlike those of $p = 1$ they
+    need no guard against a residual of 0.""",
 )
 
 EXERCISES = [
@@ -503,4 +655,5 @@ EXERCISES = [
     GROWING_WEIGHT,
     FEW_FEATURES_OF_CARS,
     PROXIMAL_L1_STEP,
+    ROBUST_FIT,
 ]

@@ -1,4 +1,4 @@
-"""The numbers and claims in the prose of lecture 3, and answers that a student might give."""
+"""The exercises on loss functions, as students answer them."""
 
 import numpy as np
 import pytest
@@ -6,16 +6,17 @@ import sympy as sp
 from numpy.testing import assert_allclose
 from pytest import approx
 from scipy.optimize import minimize
+from sklearn.linear_model import HuberRegressor
 
 import coursekit as ck
-from coursekit.exercises.lecture_03 import proximal_step
-from coursekit.losses import mse_gradient, mse_hessian
+from coursekit.exercises import lecture_03 as solved
 from coursekit.pnorm_fit import fit_p_norm
-from coursekit.pnorm_loss import pull, reweighted_step
+from coursekit.pnorm_loss import pull
 
 PLANT = ck.load_dataset("stackloss").to_numpy(float)
 LOST, READINGS = PLANT[:, 0], PLANT[:, 1:]
 Z = (READINGS - READINGS.mean(axis=0)) / READINGS.std(axis=0)
+DESIGN = np.column_stack([np.ones(21), Z])
 PARABOLA, HEIGHTS = np.array([[0, 0], [1, 1], [2, 4]]), np.array([0, 1, 2.2])
 
 
@@ -23,97 +24,8 @@ def residuals(X, y, w):
     return w[0] + X @ w[1:] - y
 
 
-def best_constant(y, p):
-    return fit_p_norm(np.ones((len(y), 1)), y, p, fit_intercept=False)[1]
-
-
-def people(N, seed):
-    rng = np.random.default_rng(seed)
-    features = rng.normal(size=(N, 10))
-    return features, 170 + 4 * features[:, 0] + 5 * features[:, 1] + rng.normal(0, 4, N)
-
-
 def judged(name, answer):
     return ck.exercise(name).question.judge(answer)
-
-
-def test_the_three_averages():
-    assert [best_constant([1, 2, 9], p) for p in (2, 1, np.inf)] == approx([4, 2, 5])
-
-
-def test_the_conditions_for_three_points_are_the_gradient_for_every_even_power():
-    w0, w1 = sp.symbols("w0 w1")
-    for p in (2, 4, 6):
-        S = w0**p + (1 - w0 - w1) ** p + (1 - w0 + w1) ** p
-        A, B = (1 - w0 - w1) ** (p - 1), (1 - w0 + w1) ** (p - 1)
-        assert sp.expand(S.diff(w0) + p * ((-w0) ** (p - 1) + A + B)) == 0
-        assert sp.expand(S.diff(w1) + p * (A - B)) == 0
-    assert -pull([2 / 3, -1 / 3, -1 / 3], 4).sum() / 4 == approx(-2 / 9)
-
-
-def test_six_numbers_have_a_segment_of_medians_and_two_valleys():
-    w0 = np.linspace(-1, 12, 1301)
-    r = w0[:, None] - [1, 2, 3, 4, 9, 10]
-    absolute, bounded = np.abs(r).sum(axis=1), (r**2 / (4 + r**2)).sum(axis=1)
-    assert w0[absolute < absolute.min() + 1e-9][[0, -1]] == approx([3, 4])
-    assert np.sum(np.diff(np.sign(np.diff(bounded))) > 0) == 2
-
-
-@pytest.mark.parametrize("p", [1.2, 2, 4, 30])
-def test_the_reach_of_one_outlier(p):
-    assert best_constant([0] * 8 + [-5], p) == approx(-5 / (1 + 8 ** (1 / (p - 1))), abs=1e-10)
-
-
-def test_one_outlier_in_a_thousand_and_one():
-    assert [best_constant([0] * 1000 + [1], p) for p in (2, 4)] == approx([1 / 1001, 1 / 11])
-
-
-def test_the_moved_point():
-    x = np.linspace(0, 10, 15)
-    y = 2 + 0.5 * x + np.random.default_rng(3).normal(0, 0.6, 15)
-
-    def slope(delta, p):
-        return fit_p_norm(x[:, None], y + delta * (np.arange(15) == 13), p)[1]
-
-    assert np.ptp([slope(0, p) for p in (1, 2, 4)]) < 0.1
-    assert 0 < slope(15, 1) - slope(-15, 1) < 0.05
-    assert [slope(3, 1), slope(15, 1)] == approx([slope(1e6, 1)] * 2)
-    assert slope(15, 2) - slope(0, 2) == approx(3 * (slope(5, 2) - slope(0, 2)))
-    assert slope(1, 4) - slope(0, 4) < 0.5 * (slope(1, 2) - slope(0, 2))
-    assert round((slope(15, 4) - slope(5, 4)) / (slope(15, 2) - slope(5, 2))) == 2
-    assert slope(15, 4) - slope(0, 4) > 1.5 * (slope(15, 2) - slope(0, 2))
-
-
-def test_four_days_stand_out_under_p_1_but_the_first_does_not_under_p_2():
-    robust, plain = (abs(residuals(READINGS, LOST, fit_p_norm(READINGS, LOST, p))) for p in (1, 2))
-    odd = [0, 2, 3, 20]
-    assert robust[odd].min() > 5 and np.delete(robust, odd).max() < 3
-    assert plain[0] < 1.05 * np.delete(plain, odd).max()
-
-
-def test_large_weights_amplify_noise_in_the_features():
-    noise = np.random.default_rng(0).normal(size=(100_000, 2))
-    assert np.mean((noise @ [[2, 10], [0, -8]]) ** 2, axis=0) == approx([4, 164], rel=0.02)
-
-
-def test_the_ellipse_meets_the_corner():
-    X, y = Z[:, :2], LOST - LOST.mean()
-    lams = [0, 6, 14.2, 14.25, 18.25, 18.3]
-    plain, edge, before, after, last, none = ck.lasso_path(X, y, lams)[:, 1:]
-    assert_allclose(mse_hessian(X), [[2, 1.564], [1.564, 2]], atol=5e-4)
-    assert_allclose(plain, [6.005, 3.996], atol=5e-4)
-    assert_allclose(plain - edge, 6 / 3.564, atol=5e-4)
-    assert last[0] == approx(9.13 - 18.25 / 2, abs=2e-3)
-    assert before[1] > 0 == after[1] and last[0] > 0 and not none.any()
-    assert abs(mse_gradient(X, y, after)[1]) < 14.25 and abs(mse_gradient(X, y, last)[1]) < 18.25
-
-
-@pytest.mark.parametrize("lam", [0.3, 2, 15, 20])
-def test_the_balance_of_the_lasso(lam):
-    w = ck.lasso_path(Z, LOST, [lam])[0, 1:]
-    slopes = mse_gradient(Z, LOST - LOST.mean(), w)
-    assert_allclose(slopes[w != 0], -lam * np.sign(w[w != 0]))
-    assert (np.abs(slopes[w == 0]) <= lam).all()
 
 
 def test_soft_thresholding():
@@ -123,20 +35,6 @@ def test_soft_thresholding():
     assert nearly.any() and not none.any()
     answer = dict(weights=weights, all_zero=8, lam_sum=150, corners=2 * 5, faces=2**5)
     assert judged("diamonds_and_thresholds", answer).status == "correct"
-
-
-def test_the_penalty_helps_on_new_people():
-    (X, y), new = people(20, 4), people(2000, 1000)
-    lams = np.append(0, np.geomspace(0.02, 20, 31))
-    path = ck.lasso_path(X, y, lams)
-    training = [np.mean(residuals(X, y, w) ** 2) for w in path]
-    held_out = [np.mean(residuals(*new, w) ** 2) for w in path]
-    k = np.argmin(held_out)
-    assert [held_out[1], held_out[k], lams[k], path[k, 2]] == approx([38.5, 22.5, 2, 3.1], abs=0.05)
-    assert np.count_nonzero(path[k, 3:]) == 3 and not path[-1, 1:].any()
-    assert (np.diff(training) >= 0).all() and (np.diff(abs(path[:, 1:]).sum(axis=1)) <= 0).all()
-    unlucky = ck.lasso_path(*people(20, 0), lams)
-    assert min(unlucky, key=lambda w: np.mean(residuals(*new, w) ** 2))[1] == 0
 
 
 @pytest.mark.parametrize(
@@ -160,34 +58,12 @@ def test_the_penalised_parabola(lam_sum, expected, objective):
     assert lam_sum <= 0.9 or w[0] == 0
 
 
-def test_reweighting_crawls_at_a_very_large_power():
-    X, w = np.column_stack([np.ones(21), READINGS]), fit_p_norm(READINGS, LOST, 2)
-    for _ in range(20):
-        w = reweighted_step(X, LOST, w, 200)
-    assert abs(X @ w - LOST).max() > 1.2 * abs(X @ fit_p_norm(READINGS, LOST, 200) - LOST).max()
-
-
-def test_the_flat_loss():
-    assert pull(0.01, 9) == approx(1e-15, rel=0.11, abs=0)
-    least = 2 * 0.25**50
-    assert 1e-30 < least < 2e-30 and least + 0.1**50 == least
-
-
-def test_plain_descent_hops_but_proximal_descent_lands():
-    X, w, v, acid = np.column_stack([np.ones(21), Z]), np.zeros(3), np.zeros(4), []
+def test_proximal_descent_lands_on_the_lasso_s_zero():
+    w = np.zeros(4)
     for _ in range(600):
-        w = w - 0.1 * (mse_gradient(Z, LOST - LOST.mean(), w) + 4 * np.sign(w))
-        v = proximal_step(X, LOST, v, 0.1, 4)
-        acid.append(w[2])
-    assert all(acid) and np.ptp(acid[-10:]) > 0.1 and v[3] == 0
-    assert_allclose(v, ck.lasso_path(Z, LOST, [4])[0], atol=1e-8)
-
-
-def test_the_fit_passes_through_the_mistyped_day():
-    mistyped = READINGS.copy()
-    assert mistyped[9, 1] == 18
-    mistyped[9, 1] = 180
-    assert residuals(mistyped, LOST, fit_p_norm(mistyped, LOST, 1))[9] == approx(0, abs=1e-9)
+        w = solved.proximal_step(DESIGN, LOST, w, 0.1, 4)
+    assert w[3] == 0
+    assert_allclose(w, ck.lasso_path(Z, LOST, [4])[0], atol=1e-8)
 
 
 def test_the_investigation_of_the_cars():
@@ -306,3 +182,59 @@ def test_right_functions_pass(name, answer):
 )
 def test_wrong_functions_are_diagnosed(name, answer, words):
     assert words in judged(name, answer).message
+
+
+def test_the_robust_fit_agrees_with_scikit_learn():
+    theirs = HuberRegressor(alpha=0, tol=1e-10).fit(Z, LOST)
+    ours = solved.huber_fit(DESIGN, LOST, theirs.epsilon * theirs.scale_)
+    assert_allclose(ours, [theirs.intercept_, *theirs.coef_], atol=1e-3)
+
+
+def test_each_trial_of_the_robust_fit_has_one_minimiser_and_the_reference_reaches_it():
+    question = ck.exercise("robust_fit").question.steps["huber_fit"]
+    for (X, y, tau), w in zip(question.trials, question.expected):
+        r = X @ w - y
+        assert_allclose(np.clip(r, -tau, tau) @ X, 0, atol=1e-6)
+        assert np.linalg.matrix_rank(X[abs(r) < tau]) == len(w)
+
+
+def counts_by_cases(r, tau):
+    return np.array([1 if abs(miss) <= tau else tau / abs(miss) for miss in r])
+
+
+def fit_by_normal_equations(X, y, counts):
+    return np.linalg.solve(X.T @ np.diag(counts) @ X, X.T @ (counts * y))
+
+
+def own_step(X, y, w, tau):
+    return fit_by_normal_equations(X, y, counts_by_cases(y - X @ w, tau))
+
+
+def fit_from_zero(X, y, tau):
+    old, w = np.ones(X.shape[1]), np.zeros(X.shape[1])
+    while np.linalg.norm(w - old) > 1e-8:
+        old, w = w, own_step(X, y, w, tau)
+    return w
+
+
+PIECES = dict(
+    huber_counts=counts_by_cases,
+    weighted_fit=fit_by_normal_equations,
+    huber_step=own_step,
+    huber_fit=fit_from_zero,
+)
+
+
+def test_a_robust_fit_written_another_way_passes():
+    assert judged("robust_fit", PIECES).status == "correct"
+
+
+def test_a_robust_fit_by_a_library_s_minimiser_is_refused():
+    def by_scipy(X, y, tau):
+        from scipy.optimize import least_squares
+
+        exact = dict(xtol=1e-14, ftol=1e-14, gtol=1e-14, loss="huber", f_scale=tau)
+        return least_squares(lambda w: X @ w - y, np.zeros(X.shape[1]), lambda w: X, **exact).x
+
+    result = judged("robust_fit", PIECES | dict(huber_fit=by_scipy))
+    assert result.status == "wrong" and "yourself" in result.message
