@@ -1,6 +1,7 @@
 """Exercises for lecture 2, gradient descent."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import coursekit as ck
 from coursekit import losses
 from coursekit._checks.arrays import Matrix, Objective, Vector
 from coursekit.descent import gradient_descent
-from coursekit.exercises import Choice, Exercise, Formula, Function, Steps, Value
+from coursekit.exercises import SOLVERS, Choice, Exercise, Formula, Function, Steps, Value
 from coursekit.exercises.deferred import sp
 from coursekit.exercises.inputs import regression_problems
 from coursekit.losses import mse_hessian
@@ -452,9 +453,187 @@ TUNE_DESCENT = Exercise(
     ],
     explanation=r"""The extreme eigenvalues are 0.69 and 8.65, so $\kappa = 12.5$, and without momentum
     even the best rate needs more than 100 steps. Momentum raises the limit on the rate to
-    $2(1 + \beta)/L$. The pair below, due to Polyak, improves the factor from
+    $2(1 + \beta)/L$. The pair below, which is that of section 7 and is due to Polyak, improves the factor from
     $(\kappa - 1)/(\kappa + 1) = 0.85$ to $(\sqrt\kappa - 1)/(\sqrt\kappa + 1) = 0.56$. Any pair that
     converges in time is right.""",
+)
+
+
+def polynomial_rows(x: Vector, degree: int) -> Matrix:
+    z = (x - x.mean()) / x.std()
+    return np.vander(z, degree + 1, increasing=True)
+
+
+def armijo_rate(f: Objective, w: Vector, g: Vector) -> float:
+    alpha = 1.0
+    while f(w - alpha * g) > f(w) - alpha / 2 * (g @ g):
+        alpha /= 2
+    return alpha
+
+
+def descent_path(
+    f: Objective, grad: Gradient, w: Vector, tol: float, max_steps: int
+) -> list[Vector]:
+    path, g = [w], grad(w)
+    small = tol * np.linalg.norm(g)
+    for _ in range(max_steps):
+        if np.linalg.norm(g) <= small:
+            break
+        w = w - armijo_rate(f, w, g) * g
+        g = grad(w)
+        path.append(w)
+    return path
+
+
+def fit_polynomial(x: Vector, y: Vector, degree: int, tol: float) -> list[Vector]:
+    X = polynomial_rows(x, degree)
+
+    def loss(w: Vector) -> float:
+        return np.mean((X @ w - y) ** 2)
+
+    def gradient(w: Vector) -> Vector:
+        return 2 / len(y) * X.T @ (X @ w - y)
+
+    return descent_path(loss, gradient, np.zeros(degree + 1), tol, 1000)
+
+
+def _features(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    yield np.array([1.0, 2, 6]), 2
+    for N, degree in [(5, 1), (4, 3), (7, 2)]:
+        yield rng.normal(3, 8, N).round(1), degree
+
+
+def _points(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    for f, grad, w in _bowls(rng):
+        yield f, w, grad(w)
+
+
+def _runs(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    """Yield runs that the tolerance ends, runs that the budget ends, and some that never begin."""
+    f = Quadratic(np.diag([3.0, 1]))
+    for tol, max_steps in [(0.1, 20), (1e-6, 2), (0.5, 0), (1.0, 5)]:
+        yield f, f.gradient, np.array([4.0, 2]), tol, max_steps
+    yield f, f.gradient, np.zeros(2), 0.1, 5
+    for d, scale, tol, max_steps in [(2, 0.1, 0.3, 12), (3, 1, 0.1, 12), (4, 5, 0.001, 4)]:
+        A = rng.normal(size=(d, d))
+        f = Quadratic((scale * (A @ A.T + np.eye(d))).round(3), rng.normal(0, scale, d).round(2))
+        yield f, f.gradient, rng.normal(0, 2, d).round(1), tol, max_steps
+
+
+def _curves(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
+    # No straight line: there H = 2I, and rounding would decide whether α = ½ passes the test.
+    yield np.array([1.0, 2, 4, 7]), np.array([5.0, 2, 1, 3]), 2, 0.1
+    for N, degree, tol in [(9, 2, 0.03), (12, 3, 0.1)]:
+        yield rng.uniform(-10, 30, N).round(1), rng.normal(5, 3, N).round(1), degree, tol
+
+
+def _rate(f: Objective, w: Vector, g: Vector, **slip: Any) -> float:
+    return _backtrack(f, lambda _: g, w, **slip)
+
+
+def _absolute(f: Objective, grad: Gradient, w: Vector, tol: float, most: int) -> list[Vector]:
+    return descent_path(f, grad, w, tol / (np.linalg.norm(grad(w)) or 1), most)
+
+
+def _fit(x: Vector, y: Vector, degree: int, tol: float, scale: tuple[float, float]) -> list[Vector]:
+    """Fit with the loss and the gradient each multiplied by its `scale`."""
+    X = polynomial_rows(x, degree)
+    f, grad = partial(losses.mse, X, y), partial(mse_gradient, X, y)
+    start = np.zeros(degree + 1)
+    return descent_path(lambda w: scale[0] * f(w), lambda w: scale[1] * grad(w), start, tol, 1000)
+
+
+_FINISHED = [*SOLVERS, "coursekit.descent", "coursekit.stochastic", "coursekit.least_squares"]
+
+WHOLE_DESCENT = Exercise(
+    "whole_descent",
+    "A whole optimiser",
+    Steps(
+        polynomial_rows=Function(
+            polynomial_rows,
+            _features,
+            mistakes={
+                "The powers run downwards. Put the column of ones first.": lambda x, degree: (
+                    polynomial_rows(x, degree)[:, ::-1]
+                ),
+                "Standardise `x` before you take its powers.": lambda x, degree: np.vander(
+                    x, degree + 1, increasing=True
+                ),
+                "The highest power is missing. From 0 to `degree` there are `degree + 1` columns.": lambda x, degree: (
+                    polynomial_rows(x, degree - 1)
+                ),
+                "Your standard deviation divides by N − 1. Here it divides by N, as `x.std()` does.": lambda x, degree: (
+                    np.vander((x - x.mean()) / x.std(ddof=1), degree + 1, increasing=True)
+                ),
+            },
+            noun="design matrix",
+        ),
+        armijo_rate=Function(
+            armijo_rate,
+            _points,
+            mistakes={
+                "Those are the new weights. This time, return the rate.": lambda f, w, g: (
+                    w - armijo_rate(f, w, g) * g
+                ),
+                "You accept any fall in f. Ask for at least α‖g‖²/2.": partial(_rate, progress=0),
+                "The test needs the squared length of the gradient.": partial(_rate, power=1),
+                "You halve before the first test, so α = 1 is not tried.": partial(
+                    _rate, first=0.5
+                ),
+            },
+            noun="rate",
+            forbid=_FINISHED,
+        ),
+        descent_path=Function(
+            descent_path,
+            _runs,
+            mistakes={
+                "The start is missing. Begin the list with `w`.": lambda *run: descent_path(*run)[
+                    1:
+                ],
+                "That is the last iterate. Return them all, as a list.": lambda *run: descent_path(
+                    *run
+                )[-1],
+                "You compare ‖g‖ with `tol` itself. Multiply `tol` by the first gradient's length.": _absolute,
+                "You compare the squares of the lengths, so `tol` must be squared too.": lambda f, grad, w, tol, most: (
+                    descent_path(f, grad, w, tol**0.5, most)
+                ),
+                "You allow one step more than `max_steps`.": lambda f, grad, w, tol, most: (
+                    descent_path(f, grad, w, tol, most + 1)
+                ),
+                "Every entry is the last iterate: `w -= …` changes the array that is already in the list. Write `w = w - …`.": lambda *run: (
+                    [descent_path(*run)[-1]] * len(descent_path(*run))
+                ),
+            },
+            noun="path",
+            forbid=_FINISHED,
+        ),
+        fit_polynomial=Function(
+            fit_polynomial,
+            _curves,
+            mistakes={
+                "That is the last iterate. Return the whole path.": lambda *fit: fit_polynomial(
+                    *fit
+                )[-1],
+                "You descend on the sum of the squares. Take their mean.": lambda x, *rest: _fit(
+                    x, *rest, scale=(len(x), len(x))
+                ),
+                "The gradient lacks its factor 2.": partial(_fit, scale=(1, 0.5)),
+            },
+            noun="path",
+            forbid=_FINISHED,
+        ),
+    ),
+    hints=[
+        "Work from the top, and run the cell after each function. `armijo_rate` is the loop of exercise 8.",
+        "In `descent_path`, work out `tol * np.linalg.norm(grad(w))` once, before the loop. In each turn, test first, then step, then append.",
+        "Inside `fit_polynomial`, build `X` and define two functions of `w` alone, the loss and its gradient. Hand them to `descent_path`, with `np.zeros(degree + 1)`.",
+    ],
+    explanation=r"""Multiplying the loss by a constant multiplies every gradient by it, so a rule that
+    compares $\|g\|$ with its first value asks for the same accuracy in any units. The test comes
+    before the step, so that a start at the minimum takes none. On the cars, backtracking needs fewer
+    steps than $1/L$, since it takes a longer one whenever the valley allows. But each rate that it
+    tries costs a pass through the data.""",
 )
 
 EXERCISES = [
@@ -468,4 +647,5 @@ EXERCISES = [
     BACKTRACKING,
     LMS_EPOCH,
     TUNE_DESCENT,
+    WHOLE_DESCENT,
 ]

@@ -30,3 +30,13 @@ def test_the_residual_of_a_projection_is_drawn_upright():
     foot, top = ax.lines[0].get_xydata()
     assert_allclose(foot[0], top[0])
     assert top[1] > foot[1]
+
+
+def test_an_arrow_in_space_ends_where_a_line_between_its_ends_does():
+    fig, ax = plots.figure(three_d=0)
+    (line,) = ax.plot([2, 2.4], [1, 1.8], [4, 8])
+    arrow = plots.arrow(ax, [2, 1, 4], [0.4, 0.8, 4])
+    fig.canvas.draw()
+    outline = ax.transData.transform(arrow.get_path().vertices)
+    for end in ax.transData.transform(line.get_xydata()):
+        assert np.linalg.norm(outline - end, axis=1).min() < 10  # pixels
