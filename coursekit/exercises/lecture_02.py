@@ -489,7 +489,7 @@ def fit_polynomial(x: Vector, y: Vector, degree: int, tol: float) -> list[Vector
     X = polynomial_rows(x, degree)
 
     def loss(w: Vector) -> float:
-        return np.mean((X @ w - y) ** 2)
+        return float(np.mean((X @ w - y) ** 2))
 
     def gradient(w: Vector) -> Vector:
         return 2 / len(y) * X.T @ (X @ w - y)
@@ -498,7 +498,7 @@ def fit_polynomial(x: Vector, y: Vector, degree: int, tol: float) -> list[Vector
 
 
 def _features(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
-    yield np.array([1.0, 2, 6]), 2
+    yield np.array([0.0, 1, 5]), 2
     for N, degree in [(5, 1), (4, 3), (7, 2)]:
         yield rng.normal(3, 8, N).round(1), degree
 
@@ -529,6 +529,10 @@ def _curves(rng: np.random.Generator) -> Iterator[tuple[Any, ...]]:
 
 def _rate(f: Objective, w: Vector, g: Vector, **slip: Any) -> float:
     return _backtrack(f, lambda _: g, w, **slip)
+
+
+def _part(index: int | slice, *run: Any) -> Any:
+    return descent_path(*run)[index]
 
 
 def _absolute(f: Objective, grad: Gradient, w: Vector, tol: float, most: int) -> list[Vector]:
@@ -588,12 +592,8 @@ WHOLE_DESCENT = Exercise(
             descent_path,
             _runs,
             mistakes={
-                "The start is missing. Begin the list with `w`.": lambda *run: descent_path(*run)[
-                    1:
-                ],
-                "That is the last iterate. Return them all, as a list.": lambda *run: descent_path(
-                    *run
-                )[-1],
+                "The start is missing. Begin the list with `w`.": partial(_part, slice(1, None)),
+                "That is the last iterate. Return them all, as a list.": partial(_part, -1),
                 "You compare ‖g‖ with `tol` itself. Multiply `tol` by the first gradient's length.": _absolute,
                 "You compare the squares of the lengths, so `tol` must be squared too.": lambda f, grad, w, tol, most: (
                     descent_path(f, grad, w, tol**0.5, most)
@@ -615,8 +615,8 @@ WHOLE_DESCENT = Exercise(
                 "That is the last iterate. Return the whole path.": lambda *fit: fit_polynomial(
                     *fit
                 )[-1],
-                "You descend on the sum of the squares. Take their mean.": lambda x, *rest: _fit(
-                    x, *rest, scale=(len(x), len(x))
+                "You descend on the sum of the squares. Take their mean.": lambda x, y, degree, tol: (
+                    _fit(x, y, degree, tol, scale=(len(x), len(x)))
                 ),
                 "The gradient lacks its factor 2.": partial(_fit, scale=(1, 0.5)),
             },
