@@ -138,7 +138,7 @@ class Formula(Question):
     def explain(self, answer: Any, record: Record, verdict: Result, clock: Clock) -> Result:
         if not verdict.searchable:
             return verdict
-        from coursekit.exercises.formula_slips import slip
+        from coursekit.exercises.search.formulas import slip
 
         points = [*self.points, *self._draw(self.seed + 1)]
         found = slip(_sampling().as_sympy(answer), self.expected, points, clock)

@@ -15,11 +15,11 @@ from coursekit.exercises.diagnoses import close, shaped_like, shown, wrong_facto
 from coursekit.exercises.errors import OVERFLOW, meaning
 from coursekit.exercises.evaluation import Arguments, of_function
 from coursekit.exercises.feedback import CORRECT, NOT_ATTEMPTED, REMARK, Result, named, wrong
-from coursekit.exercises.pointing import point
 from coursekit.exercises.question import Question
 from coursekit.exercises.records import Record, pack_argument, unpack
 from coursekit.exercises.reference import pasteable
 from coursekit.exercises.search import Clock, result_of
+from coursekit.exercises.search.pointing import point
 
 DRAWS = 3  # In one draw, some quantity is often positive throughout, or never the largest.
 

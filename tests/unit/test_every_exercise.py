@@ -18,7 +18,8 @@ from coursekit.exercises import Function, Steps
 from coursekit.exercises.catalogue import every_exercise, lecture_numbers, of_lecture, outline
 from coursekit.exercises.evaluation import evaluate
 from coursekit.exercises.programs import quietly, read
-from coursekit.exercises.search import Case, Clock, Search
+from coursekit.exercises.search import Clock
+from coursekit.exercises.search.repairs import Case, Search
 from coursekit.exercises.watching import spent
 
 EXERCISES = list(every_exercise())

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from coursekit.exercises.rules import FAMILIES, KEYWORDS, RULES, WRAPS
+from coursekit.exercises.search.rules import FAMILIES, KEYWORDS, RULES, WRAPS
 
 Path = tuple[tuple[str, int | None], ...]
 Found = Iterator[tuple[Any, str, int]]

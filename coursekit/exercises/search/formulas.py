@@ -11,10 +11,11 @@ import numpy as np
 import sympy as sp
 
 from coursekit.exercises.diagnoses import close
-from coursekit.exercises.edits import Edit
 from coursekit.exercises.programs import Program, constants, quietly
 from coursekit.exercises.sampling import Point, values
-from coursekit.exercises.search import Case, Clock, Search, lost, pointed
+from coursekit.exercises.search import Clock
+from coursekit.exercises.search.edits import Edit
+from coursekit.exercises.search.repairs import Case, Search, lost, pointed
 
 _SPACE = {name: getattr(np, name) for name in ("sqrt", "exp", "log", "sign", "sin", "cos", "tanh")}
 _SPACE |= {"abs": np.abs, "cosh": np.cosh, "pi": np.pi, "E": np.e, "__name__": "<copy>"}

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from coursekit.exercises.diagnoses import close, shaped_like
-from coursekit.exercises.edits import Edit
 from coursekit.exercises.feedback import Result, listed, named
 from coursekit.exercises.programs import (
     Program,
@@ -23,8 +22,10 @@ from coursekit.exercises.programs import (
     unused,
 )
 from coursekit.exercises.records import Record
-from coursekit.exercises.search import Case, Clock, Search, is_data, lost, pointed, result_of
-from coursekit.exercises.shrinking import shrink
+from coursekit.exercises.search import Clock, result_of
+from coursekit.exercises.search.edits import Edit
+from coursekit.exercises.search.repairs import Case, Search, is_data, lost, pointed
+from coursekit.exercises.search.shrinking import shrink
 from coursekit.exercises.watching import spent
 
 if TYPE_CHECKING:

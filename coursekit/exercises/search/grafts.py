@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from coursekit.exercises.edits import Edit, filled, walk
+from coursekit.exercises.search.edits import Edit, filled, walk
 
 _SLOTS: dict[type, str] = {
     ast.Assign: "value",

@@ -2,9 +2,7 @@
 
 import ast
 import contextlib
-import copy
 import itertools
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,29 +11,10 @@ from typing import Any
 import numpy as np
 
 from coursekit.exercises.diagnoses import shaped_like
-from coursekit.exercises.edits import Edit, Path, callee, edits, scope_of
-from coursekit.exercises.grafts import grafts
 from coursekit.exercises.programs import Program
-from coursekit.exercises.records import as_numbers
-from coursekit.exercises.watching import Endless, Watch
-
-SECONDS = 1.6  # Which leaves time, within two seconds, to shrink an example.
-
-
-class Clock:
-    """The time left for the searches of one check."""
-
-    def __init__(self, seconds: float | None = None) -> None:
-        self.end = time.perf_counter() + (SECONDS if seconds is None else seconds)
-
-    @property
-    def left(self) -> float:
-        """The seconds that remain."""
-        return self.end - time.perf_counter()
-
-    def share(self, fraction: float) -> "Clock":
-        """Return a clock that runs out after a fraction of the time left."""
-        return Clock(fraction * self.left)
+from coursekit.exercises.search import Clock, result_of
+from coursekit.exercises.search.edits import Edit, Path, callee, edits, scope_of
+from coursekit.exercises.search.grafts import grafts
 
 
 @dataclass
@@ -45,15 +24,6 @@ class Case:
     arguments: tuple[Any, ...]
     wanted: np.ndarray
     is_right: Callable[[np.ndarray], bool]
-
-
-def result_of(function: Callable[..., Any], arguments: Any, seconds: float) -> np.ndarray | None:
-    """Return what a copied function gives, or None if it fails or loops for `seconds`."""
-    copies = [copy.copy(a) if isinstance(a, np.ndarray | list) else a for a in arguments]
-    try:
-        return as_numbers(Watch("<copy>", seconds).run(function, copies))
-    except (Exception, Endless, SystemExit):
-        return None
 
 
 class Search:
