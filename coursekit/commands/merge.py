@@ -11,6 +11,7 @@ from coursekit.commands.lectures import ANSWER, as_issued, exercises_checked, ow
 from coursekit.commands.matching import Match, match
 from coursekit.commands.names import names_of
 from coursekit.commands.report import report
+from coursekit.commands.rescue import with_lost_variables
 
 _USABLE_ID = rf"(?a)(?!{ANSWER})[\w-]{{1,64}}"
 
@@ -19,7 +20,7 @@ def merge(old: NotebookNode, fresh: NotebookNode) -> tuple[NotebookNode, list[st
     """Return `fresh` with the work in `old`, and a report. Each cell is carried or listed."""
     fresh = copy.deepcopy(fresh)
     matches = match(old, fresh)
-    cells = _assembled(fresh.cells, matches)
+    cells = with_lost_variables(_assembled(fresh.cells, matches), matches)
     lines = report(as_issued(old), fresh.cells, matches, cells)
     fresh.cells = _with_unique_ids(cells, fresh.cells)
     fresh.metadata = NotebookNode(old.get("metadata", {}) | fresh.metadata)

@@ -48,11 +48,18 @@ def names_of(cell: NotebookNode) -> Names:
         later = set(_read_inside(table))
         in_functions |= later
         for name in bound:
-            imported = isinstance(statement, ast.Import | ast.ImportFrom)
-            names.sets[name] = "import" if imported else ast.unparse(statement)
+            names.sets[name] = ast.unparse(_for_one_name(statement, name))
             names.uses[name] = later
     names.needs |= in_functions - names.sets.keys()
     return names
+
+
+def _for_one_name(statement: ast.stmt, name: str) -> ast.stmt:
+    """Cut an import down to one of its names. Any other statement stays whole."""
+    if isinstance(statement, ast.ImportFrom):
+        aliases = [alias for alias in statement.names if (alias.asname or alias.name) == name]
+        return ast.ImportFrom(statement.module, aliases, statement.level)
+    return statement
 
 
 def _read_inside(table: symtable.SymbolTable) -> Iterator[str]:

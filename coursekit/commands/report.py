@@ -22,6 +22,7 @@ def report(
     changed = set(_changed_questions(lecture, seen))
     return [
         *(line for cell in work for line in _carried(cell, changed)),
+        *_rescued(merged, [*lecture, *work]),
         *_cut_off([found.cell for found in matches], merged, work),
         *filter(None, map(_not_carried, matches)),
         *_restored(issued, lecture, matches, merged),
@@ -46,14 +47,21 @@ def _carried(cell: NotebookNode, changed: set[str]) -> Iterator[str]:
         yield f"Carried your added cell {_opening(cell)}"
 
 
+def _rescued(merged: Cells, others: Cells) -> Iterator[str]:
+    """Yield a line for each cell that the update itself has made."""
+    known = set(map(id, others))
+    for cell in (cell for cell in merged if id(cell) not in known):
+        names = ", ".join(names_of(cell).sets)
+        yield f"Added a cell that sets {names}, which you use and the lecture no longer sets"
+
+
 def _cut_off(old: Cells, merged: Cells, work: Cells) -> Iterator[str]:
     """Yield a line for each variable that a student's cell no longer gets from where it did."""
     before, after = _origins(old, work), _origins(merged, work)
     for cell in work:
         for name, origin in sorted(before[id(cell)].items()):
-            if (now := after[id(cell)].get(name)) != origin:
-                cause = "the lecture no longer sets" if now is None else "another cell now sets"
-                yield f"Check your cell {_opening(cell)}: it uses {name}, which {cause}"
+            if after[id(cell)].get(name) != origin:
+                yield f"Check your cell {_opening(cell)}: another cell now sets its {name}"
 
 
 def _origins(cells: Cells, work: Cells) -> dict[int, dict[str, int]]:

@@ -42,11 +42,13 @@ def refresh(folder: Path) -> Iterator[str]:
     notebooks = notebooks_in(folder)
     for lecture in shipped():
         yield from _refresh(lecture, folder, notebooks)
-    glossary, copy = shipped()[0].with_name("glossary.md"), folder / "glossary.md"
-    if not copy.exists() or copy.read_bytes() != glossary.read_bytes():
-        if copy.exists():
-            yield f"{copy.name} was renewed. The old one is kept as {back_up(copy)}"
-        write(copy, glossary.read_bytes())
+    glossary, copy = shipped()[0].with_name("glossary.md").read_bytes(), folder / "glossary.md"
+    if not copy.exists():
+        write(copy, glossary)
+    elif copy.read_bytes() != glossary:
+        backup = back_up(copy)
+        write(copy, glossary)
+        yield f"{copy.name} was renewed. The old one is kept as {backup}"
 
 
 def _refresh(lecture: Path, folder: Path, notebooks: dict[Path, NotebookNode]) -> Iterator[str]:

@@ -165,6 +165,8 @@ def corrected(rng):
                     part[-1] = part[-1].replace("...", "...  # fill this in")
                 case 6:
                     part.append(f"A closing remark{k}.")
+        if rng.random() < 0.2:
+            part[:] = [text.replace(f"a{k}", f"renamed{k}") for text in part]
     if rng.random() < 0.3:
         rng.shuffle(sections)
     return issue(sections)
@@ -239,10 +241,21 @@ def test_a_pasted_copy_of_a_lecture_cell_is_carried(old):
     assert report == ["Carried your added cell 'a1 = base + 1'"]
 
 
-def test_an_answer_that_leans_on_a_lost_variable_is_listed(old):
-    in_place(old.cells, 1)
-    _, report = merge(old, correcting("a1", "b1"))
-    assert "Check your cell 'def f1():': it uses a1, which the lecture no longer sets" in report
+def test_an_answer_keeps_the_variables_that_a_correction_has_renamed(old):
+    old.cells[at(old.cells, "def f1")].source = solved(1, "shown1 // 2")
+    fresh = correcting("a1 = base + 1\nshown1 = a1", "b1 = base + 1\ntwice = b1")
+    new, report = merge(old, fresh)
+    assert run(new) == ({"e1"}, [])
+    assert report[1].startswith("Added a cell that sets a1, shown1, which you use")
+    assert texts(merge(new, fresh)[0]) == texts(new)
+
+
+def test_a_variable_of_the_students_that_the_lecture_now_sets_too_is_listed(old):
+    with_a_helper(old.cells, 1)
+    old.cells.insert(2, old.cells.pop(at(old.cells, "mine1 =")))
+    old.cells[2].source = "mine1 = 101"
+    _, report = merge(old, correcting("shown1", "mine1"))
+    assert "Check your cell 'def f1():': another cell now sets its mine1" in report
 
 
 def test_a_tag_on_a_lecture_cell_is_carried(old):
