@@ -13,8 +13,8 @@ Arrays = Sequence[np.ndarray]
 PENALISED_INTERCEPT = "You penalise the intercept too. The penalty starts at w1 and leaves w0 free."
 
 _POWERS_OF_N = {
-    1: "is N times too large: this loss is a mean, not a sum",
-    -1: "is N times too small: there is one division by N too many",
+    1: "is N times too large: look for a sum in place of a mean, or a misplaced N",
+    -1: "is N times too small: look for a division by N too many, or a misplaced N",
 }
 _FACTORS = {
     2.0: "is twice what it should be: look for an extra 2 or a missing ½",

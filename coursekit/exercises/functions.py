@@ -180,7 +180,7 @@ class Function(Question):
             example = self.example(trial, expected=self.expected[k])
             return wrong(summary, f"{example}\n\nYours is {outcome['unusable']}", True)
         if "endless" in outcome:
-            why = "never ends: nothing changes from one turn to the next"
+            why = "never ends: its turns bring it no nearer to stopping"
             why = why if outcome["endless"] else "does not seem to end, so it was stopped"
             summary = f"The loop at line {int(outcome['line'])} {why}. What should end it?"
             return wrong(summary, f"{outcome['code']}\n\n{self.example(trial)}", diagnosed=True)

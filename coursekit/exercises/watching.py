@@ -3,6 +3,7 @@
 This uses Python's tracing hook, because a browser has no threads, signals or processes.
 """
 
+import ast
 import dis
 import functools
 import inspect
@@ -15,8 +16,10 @@ from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
-WHILE_SECONDS = 10.0
-FOR_SECONDS = 60.0
+import numpy as np
+
+# A loop that may only be slow gets this long. A web page gives up on its worker after 30 s.
+LOOP_SECONDS = 20.0 if sys.platform == "emscripten" else 60.0
 # The processor's time, so that a busy machine stops nothing early. A browser does not keep it.
 spent = time.perf_counter if sys.platform == "emscripten" else time.process_time
 # A loop that waits for one of these can end although none of its variables changes.
@@ -73,6 +76,10 @@ class Watch:
             if self.seconds is not None and spent() - self._began > self.seconds:
                 raise Endless
             return self._follow() if _JUMPS_BACK.intersection(frame.f_code.co_code[::2]) else None
+        if self.seconds is not None and frame.f_code.co_name == "lstsq":
+            # Given NaN, LAPACK complains straight to the terminal, where no redirection reaches.
+            for name in frame.f_code.co_varnames[:2]:
+                np.asarray_chkfinite(frame.f_locals[name])
         caller = frame.f_back
         if self.seconds is None and caller:
             wrapper = caller.f_code.co_freevars and caller.f_code.co_flags & inspect.CO_VARARGS
@@ -83,7 +90,7 @@ class Watch:
     def _follow(self) -> Any:
         """Return a tracer for one frame, which looks up each time that a loop turns."""
         last = -1
-        states: dict[int, Any] = {}
+        states: dict[_Loop, set[int]] = {}
         counts: dict[int, int] = {}
 
         def traced(frame: FrameType, event: str, _: Any) -> Any:
@@ -97,25 +104,26 @@ class Watch:
                     raise Endless
                 return traced
             counts[place] = count = counts.get(place, 0) + 1
-            if count > 100 and (count < 1024 or count % 1024 < 2):
-                self._inspect(frame, count, states)
+            for left in [loop for loop in states if not loop.holds(place, before)]:
+                del states[left]  # An inner loop may well repeat itself when it starts again.
+            if count > 10 and (count < 1024 or count % 1024 < 2):
+                self._inspect(frame, before, count, states)
             return traced
 
         return traced
 
-    def _inspect(self, frame: FrameType, turns: int, states: dict[int, Any]) -> None:
-        code, place = frame.f_code, frame.f_lasti
-        around = [loop for loop in _loops(code) if loop.first <= place <= loop.last]
+    def _inspect(self, frame: FrameType, before: int, turns: int, states: Any) -> None:
+        code = frame.f_code
+        around = [loop for loop in _loops(code) if loop.holds(frame.f_lasti, before)]
         if not around:
             return
-        whiles = [loop for loop in around if loop.is_while]
-        elapsed = spent() - self._began
-        if whiles and around[0].is_while and turns >= 1024:
-            state = _state(frame) if turns <= 2**16 else None
-            if state is not None and states.get(place) == state:
-                raise Endless(code.co_filename, whiles[0].line, stuck=True)
-            states[place] = state
-        if elapsed > (WHILE_SECONDS if whiles else FOR_SECONDS):
+        loop = around[0]
+        if loop.is_while and turns >= 1024 and (state := _state(frame, loop.line)) is not None:
+            if state in states.setdefault(loop, set()):
+                raise Endless(code.co_filename, loop.line, stuck=True)
+            states[loop].add(state)
+        if spent() - self._began > LOOP_SECONDS:
+            whiles = [loop for loop in around if loop.is_while]
             raise Endless(code.co_filename, (whiles or around)[0].line)
 
 
@@ -125,6 +133,9 @@ class _Loop:
     last: int
     line: int
     is_while: bool
+
+    def holds(self, target: int, origin: int) -> bool:
+        return self.first <= target and origin <= self.last
 
 
 @functools.lru_cache(maxsize=64)
@@ -144,14 +155,54 @@ def _loops(code: CodeType) -> list[_Loop]:
     return sorted(loops, key=lambda loop: loop.last - loop.first)
 
 
-def _state(frame: FrameType) -> bytes | None:
-    """Return all that the next turn of a loop depends on, or None if that cannot be told."""
+def _names(node: ast.AST) -> set[str]:
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
+
+
+def _changed(statement: ast.stmt) -> set[str]:
+    """Return the names that a statement may change, by assigning to them or by a bare call."""
+    parts: list[Any] = list(ast.walk(statement))
+    writes = (p for p in parts if isinstance(getattr(p, "ctx", None), ast.Store | ast.Del))
+    calls = (p for p in parts if isinstance(p, ast.Expr))
+    return set().union(*map(_names, [*writes, *calls]))
+
+
+@functools.lru_cache(maxsize=64)
+def _deciding(source: str, line: int) -> set[str] | None:
+    """Return the names that decide when a `while` loop ends, or None if that cannot be told."""
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):
+        return None
+    loops = [node for node in nodes if isinstance(node, ast.While) and node.lineno == line]
+    if not loops or any(
+        isinstance(n, ast.Try | ast.Yield | ast.Global | ast.Nonlocal) for n in nodes
+    ):
+        return None
+    names = _names(loops[0].test)
+    for statement in loops[0].body * len(loops[0].body):  # Until no more names can be found.
+        ends = any(isinstance(n, ast.Break | ast.Return | ast.Raise) for n in ast.walk(statement))
+        if ends or _changed(statement) & names:
+            names |= _names(statement)
+    return names
+
+
+def _state(frame: FrameType, line: int) -> int | None:
+    """Return a hash of all that a loop's end depends on, or None if that cannot be told."""
     names = frame.f_code.co_names
     if _OUTSIDE.intersection(names):
         return None
-    read = [frame.f_globals[name] for name in names if name in frame.f_globals]
-    values = [*frame.f_locals.values(), *read]
+    known = {name: frame.f_globals[name] for name in names if name in frame.f_globals}
+    known |= frame.f_locals
+    deciding = _deciding("".join(linecache.getlines(frame.f_code.co_filename)), line)
+    # A function defined here can read any variable.
+    inner = f"{frame.f_code.co_qualname}.<locals>"
+    if deciding is None or any(
+        getattr(known.get(name), "__qualname__", "").startswith(inner) for name in deciding
+    ):
+        deciding = set(known)
+    values = [value for name, value in known.items() if name in deciding]
     try:
-        return pickle.dumps([v for v in values if not (callable(v) or inspect.ismodule(v))])
+        return hash(pickle.dumps([v for v in values if not (callable(v) or inspect.ismodule(v))]))
     except Exception:
         return None

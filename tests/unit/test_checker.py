@@ -52,7 +52,7 @@ def modifies_y(X, y, w):
         (lambda X, y, w: -right(X, y, w), "wrong sign"),
         (
             lambda X, y, w: 2 * X.T @ (X @ w - y),
-            "N times too large: this loss is a mean, not a sum",
+            "N times too large: look for a sum in place of a mean",
         ),
         (lambda X, y, w: right(X, y, w) / len(y), "N times too small"),
         (lambda X, y, w: right(X, y, w) / 2, "missing 2"),

@@ -53,6 +53,19 @@ EMPTY_BATCH = (
     "    w = w - alpha * 2 * np.mean(A.T * (A @ w - b), axis=1); return w"
 )
 
+NO_ELSE = (
+    "v, t = w - alpha * 2 / len(y) * X.T @ (X @ w - y), alpha * lam; for j in range(1, len(v)):; "
+    "    if v[j] > t:;         v[j] -= t;     elif v[j] < -t:;         v[j] += t; return v"
+)
+HALF_OF_ONE_TERM = (
+    "A, B = (np.cumsum(np.bincount(bins, x))[:-1] for x in (g, h)); G, H = g.sum(), h.sum(); "
+    "return 0.5 * A**2 / (B + lam) + (G - A) ** 2 / (H - B + lam) - G**2 / (H + lam)"
+)
+ALL_THE_ROWS = (
+    "out = []; for k in np.unique(fold):;     v = fold == k; "
+    "    out.append(np.sum((X[v] @ fit(X[~v], y[~v]) - y[v]) ** 2) / len(y)); return out"
+)
+
 
 @pytest.mark.parametrize(
     ("name", "body", "words"),
@@ -72,6 +85,10 @@ EMPTY_BATCH = (
         ("backtracking", SEARCH.format("while", "a / 2"), "Line 5: look at `a / 2`"),
         ("penalised_newton_step", NEWTON, "Line 6: look at the division"),
         ("minibatch_epoch", EMPTY_BATCH, "Line 2: look at the limits"),
+        ("backtracking", SEARCH.format("while", "a -= 0.1"), "`a -= 0.1`, which takes equal steps"),
+        ("proximal_l1_step", NO_ELSE, "Line 6: look at what happens if this test fails"),
+        ("histogram_gains", HALF_OF_ONE_TERM, "Line 4: look at the brackets"),
+        ("fold_errors", ALL_THE_ROWS, "Line 5: look at what `len(y)` counts"),
         (
             "mse_gradient",
             "r = X @ w - y; return [2 * np.mean(r), 2 * np.mean(r * X[:, 1])]",
@@ -89,6 +106,25 @@ def test_the_line_is_shown_and_the_patch_is_not():
     result = verdict("mse_gradient", "r = X @ w + y  # résidu; return 2 * r @ X / len(y)")
     assert result.detail.startswith("r = X @ w + y  # résidu\n    ^^^^^^^^^\n")
     assert "w - y" not in result.message
+
+
+def test_a_wrong_number_is_not_passed_off_as_a_bracket():
+    body = "h = w[1] - w[0] ** 2; return [-2 + 2 * w[0] - 200 * h * w[0], 200 * h]"
+    assert "the number `200`" in verdict("rosenbrock_gradient", body).summary
+
+
+def test_writing_into_an_argument_is_no_repair():
+    body = (
+        "w = v.copy(); for j in range(len(mu)):;     w[j + 1] = v[j + 1] / sigma[j]; "
+        "    w[0] = v[0] - w[j + 1] * mu[j]; return w"
+    )
+    summary = verdict("original_weights", body).summary
+    assert summary.startswith("Line 5") and "copy" not in summary
+
+
+def test_two_edits_of_one_line_are_not_called_two_slips():
+    summary = verdict("mse_gradient", "r = X @ w - y; return 2 * np.mean(X.T @ r)").summary
+    assert summary.startswith("Line 3") and "two slips" not in summary
 
 
 def test_a_slip_in_a_helper_is_found():
@@ -153,6 +189,12 @@ def test_edits_print_nothing_and_change_nothing(capsys):
     assert np.random.get_state()[2] == state  # noqa: NPY002
 
 
+def test_edits_do_not_make_lapack_print(capfd):
+    body = "s = np.sqrt(c); return np.linalg.lstsq(X * s[:, None], np.sin(y) ** 3, rcond=None)[0]"
+    assert verdict("weighted_least_squares", body).status == "wrong"
+    assert capfd.readouterr() == ("", "")
+
+
 def test_code_that_writes_a_file_is_not_run_again(tmp_path):
     file = tmp_path / "log"
     body = "with open(file, 'a') as log:;     log.write('x'); return X.T @ (X @ w + y)"
@@ -183,7 +225,7 @@ def test_a_search_with_no_time_left_falls_back(monkeypatch):
     ],
 )
 def test_an_endless_loop_is_named(monkeypatch, body, line):
-    monkeypatch.setattr(watching, "WHILE_SECONDS", 0.05)
+    monkeypatch.setattr(watching, "LOOP_SECONDS", 0.05)
     question, tracer = ck.exercise("warm_up").question, sys.gettrace()
     result = question.assess(question.evaluate(written("warm_up", body)))
     assert result.diagnosed and result.summary.startswith(f"The loop at line {line} ")
@@ -192,8 +234,37 @@ def test_an_endless_loop_is_named(monkeypatch, body, line):
 
 
 @pytest.mark.parametrize(
+    "body",
+    [
+        "i = total = 0; while i < len(r):;     total += 1 + r[i] ** 2",
+        "k = 0; while True:;     k += 1",
+        "k, w = 0, 1; while True:;     k += 1;     w = -w;     if abs(w) < 0.1:;         break",
+        "w = 1.0; while not abs(w) < 0.1:;     w = w - 3 * w",
+    ],
+)
+def test_a_loop_that_gets_no_nearer_to_its_end_is_named_without_a_wait(body):
+    question = ck.exercise("warm_up").question
+    result = question.assess(question.evaluate(written("warm_up", body)))
+    assert result.summary.startswith("The loop at line 3 never ends")
+
+
+def test_a_while_loop_that_makes_progress_may_take_half_a_minute(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr(watching, "spent", lambda: clock[0])
+    body = "k = 0; while k < 3000:;     k += 1;     clock[0] += 0.01; return np.mean(r**2)"
+    assert verdict("warm_up", body, clock=clock).status == "correct"
+
+
+@pytest.mark.parametrize(
     "slow",
     [
+        "for _ in range(2100):;     i = 0;     while i < 2:;         i += 1",
+        "k = 0; while k < 2100:;     i = 0;     k += 1;     while i < 2:;         i += 1",
+        "k, done = 0, False; while not done:;     done = k > 3000;     k += 1",
+        "k = 0; while True:;     k += 1;     if k > 3000:;         break",
+        "k, todo = 0, [1]; while todo:;     k += 1;     if k > 3000:;         todo.clear()",
+        "k = 0; done = lambda: k > 3000; while not done():;     k += 1",
+        "k = 3000; try:;     while True:;         k -= 1;         1 / k; except Exception: pass",
         "k = 0; while k < 20000:;     k += 1",
         "for k in range(20000):;     pass",
         "import time; end = time.time() + 0.03; while time.time() < end:;     pass",
@@ -223,6 +294,7 @@ x, t = sp.symbols("x lambda", positive=True)
         (x**2 + sp.log(x + t) + t, x**2 + t, "a term is missing"),
         (t * x / (1 + x), x / (1 + x), "lacks a factor `lambda`"),
         (x / (1 + t), (1 + t) / x, "upside down"),
+        (x**2 + sp.exp(t), 2 * x * t + sp.exp(t), "your term in `lambda*x`"),
     ],
 )
 def test_the_slip_in_a_formula_is_pointed_to(reference, answer, words):

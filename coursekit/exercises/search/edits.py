@@ -131,6 +131,8 @@ def callee(node: Any) -> str:
 
 _MODULES = {"np", "numpy", "_numpy", "math", "linalg", "la", "scipy", "special", "ck", "logistic"}
 
+_COPIES = {"copy", "deepcopy", "astype"}
+
 
 def _is_module(node: Any) -> bool:
     return (getattr(node, "attr", None) or getattr(node, "id", "")) in _MODULES
@@ -153,6 +155,7 @@ class Scope:
     variables: dict[str, int]
     sizes: list[str]
     scalars: list[str]
+    subsets: list[str]
     notebook: Collection[str] = ()
     constants: Collection[float] = ()
 
@@ -176,8 +179,10 @@ def scope_of(definition: Any, trials: Any, notebook: Collection[str], constants:
             scalars.append(name)
         for axis in range(min(getattr(s, "ndim", 0) for s in samples) if samples else 0):
             sizes.setdefault(tuple(s.shape[axis] for s in samples), f"{name}.shape[{axis}]")
+    picked = [n for n in ast.walk(definition) if isinstance(n, ast.Subscript) and not _is_size(n)]
+    subsets = list(dict.fromkeys(map(ast.unparse, picked)))[:6]
     outer = [name for name in notebook if name not in variables]
-    return Scope(arguments, variables, list(sizes.values()), scalars, outer, constants)
+    return Scope(arguments, variables, list(sizes.values()), scalars, subsets, outer, constants)
 
 
 def edits(tree: Any, scopes: list[Scope], dearest: int = 9) -> list[Edit]:
@@ -225,10 +230,13 @@ def _of_expression(node: Any, scope: Scope, path: Path) -> Found:
         yield from _of_name(node, scope)
     elif isinstance(node, ast.Call):
         yield from _of_call(node)
+    elif _is_sum(node):
+        yield from _of_sum(node)
     elif isinstance(node, ast.List | ast.Tuple) and len(node.elts) == 2:
         yield _but(node, elts=node.elts[::-1]), "the order of the entries of {}", 1
     if _is_size(node):
-        for size in [*scope.sizes, *(f"len({name})" for name in _known(node, scope))]:
+        arrays = [*_known(node, scope), *scope.subsets]
+        for size in [*scope.sizes, *(f"len({array})" for array in arrays)]:
             yield _later(size), "what {} counts", 1
     if _is_size(node) or isinstance(node, ast.Name) or callee(node) == "max":
         for template in ("A - 1", "A + 1"):
@@ -313,7 +321,8 @@ def _of_call(node: Any) -> Found:
                     slip,
                     int("function" in slip),
                 )
-    for operand in operands[:2]:
+    # Without its copy, code can pass by writing into an argument, which is no repair.
+    for operand in operands[:2] if name not in _COPIES else ():
         yield operand, f"whether `{name}` belongs in {{}}", 2
     for k in range(len(node.args) - 1):
         swapped = [*node.args[:k], node.args[k + 1], node.args[k], *node.args[k + 2 :]]
@@ -334,6 +343,27 @@ def _of_call(node: Any) -> Found:
             for template in ("A + 1", "A - 1", "0"):
                 changed = filled(parsed(template), {"A": limit})
                 yield _but(node, args=[*node.args[:k], changed, *node.args[k + 1 :]]), slip, 0
+
+
+def _is_sum(node: Any) -> bool:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
+
+
+def _of_sum(node: Any) -> Found:
+    """Yield the sum with its first factor, or its last, made to cover every term."""
+
+    def without_first(part: Any) -> Any:
+        if isinstance(part.left, ast.BinOp):
+            factor, rest = without_first(part.left)
+            return factor, _but(part, left=rest)
+        return part.left if isinstance(part.op, ast.Mult) else None, part.right
+
+    factor, rest = without_first(node)
+    if factor:
+        yield ast.BinOp(factor, ast.Mult(), rest), "the brackets in {}", 1
+    last = node.right
+    if isinstance(last, ast.BinOp) and isinstance(last.op, ast.Mult | ast.Div):
+        yield _but(last, left=_but(node, right=last.left)), "the brackets in {}", 1
 
 
 def _of_slice(node: Any) -> Found:
@@ -361,6 +391,9 @@ def _of_statement(node: Any) -> Found:
                 signs = {operator, type(node.op)} == {ast.Add, ast.Sub}
                 yield _but(node, op=operator()), f"the {'sign' if signs else 'operator'} in {{}}", 0
         yield ast.Assign([node.target], node.value), "whether {} should build on the old value", 1
+        if isinstance(node.value, ast.Constant) and isinstance(node.op, ast.Add | ast.Sub):
+            scaled = ast.Mult() if isinstance(node.op, ast.Add) else ast.Div()
+            yield _but(node, op=scaled, value=ast.Constant(2)), "{}, which takes equal steps", 2
         fresh = ast.BinOp(_loaded(node.target), node.op, node.value)
         yield ast.Assign([node.target], fresh), "{}, which changes an array in place", 1
     elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name | ast.Subscript):
@@ -374,6 +407,11 @@ def _of_statement(node: Any) -> Found:
         yield _but(node, test=ast.UnaryOp(ast.Not(), node.test)), "which way the test goes", 1
         if not node.orelse:
             yield ast.While(node.test, node.body, []), "this `if`, which acts only once", 1
+            last = node.body[-1]
+            for target in getattr(last, "targets", []) + [getattr(last, "target", None)]:
+                for number in (0, 1) if target else ():
+                    otherwise = [ast.Assign([target], ast.Constant(number))]
+                    yield _but(node, orelse=otherwise), "what happens if this test fails", 2
     elif isinstance(node, ast.While):
         yield _but(node, test=ast.UnaryOp(ast.Not(), node.test)), "which way the test goes", 1
     elif isinstance(node, ast.Break):

@@ -103,6 +103,10 @@ def _wrong_terms(formula: Any, expected: Any, most: int) -> str | None:
     off = [term for term in known | given if given.get(term) != known.get(term)]
     if set(given) == set(known) and len({given[term] / known[term] for term in known}) == 1:
         return "Your formula is right but for a constant factor."
+    strays = [term for term in off if term not in known]
+    if len(strays) == 1 and len(off) <= 2 and set(known) - set(off) and formula.is_Add:
+        where = "constant term" if strays[0] == 1 else f"term in `{strays[0]}`"
+        return f"Multiply out, and look at your {where}. Your other terms are right."
     if len(off) > most or not set(off) < set(known):
         return None
     places = ["the constant term" if term == 1 else f"the term in `{term}`" for term in off]

@@ -164,7 +164,10 @@ class _Hunt:
 
     def _pair(self, search: Search, firsts: int, dearest: int, share: float) -> Result | None:
         found = search.two(search.promising()[:firsts], dearest, self.clock.share(share))
-        return self._said(sorted(found, key=lambda edit: edit.line), "L", "There are two slips. ")
+        # Two edits of one line often undo a single slip, so they are not counted.
+        apart = len({edit.line for edit in found}) == 2
+        found.sort(key=lambda edit: edit.line)
+        return self._said(found, "L", "There are two slips. " * apart)
 
     def _one_line(self, search: Search) -> Result | None:
         """Find the one faulty line, if there is one, and then look harder at that line alone."""

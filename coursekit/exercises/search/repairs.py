@@ -79,13 +79,13 @@ class Search:
         return True
 
     def one(self, options: Iterable[Edit], clock: Clock) -> list[Edit]:
-        """Return the first edit that passes, and any as likely on another line."""
+        """Return the first edit that passes, and any rival that does."""
         found: list[Edit] = []
         for edit in options:
-            if clock.left < 0 or len(found) == 2 or (found and edit.cost > found[0].cost):
+            if clock.left < 0 or len(found) == 2:
                 break
-            fresh = not found or edit.line != found[0].line
-            if fresh and self.passes(edit.apply(self.program.tree), edit):
+            open_ = not found or _is_rival(edit, found[0])
+            if open_ and self.passes(edit.apply(self.program.tree), edit):
                 found.append(edit)
         return found
 
@@ -148,6 +148,15 @@ def is_data(value: Any) -> bool:
     """Return whether a notebook's variable holds numbers, and not code."""
     plain = isinstance(value, int | float | list | tuple | np.ndarray | np.generic)
     return plain or type(value).__module__.startswith(("pandas", "sympy.core.symbol"))
+
+
+def _is_rival(edit: Edit, first: Edit) -> bool:
+    """Return whether an edit would be another explanation, and as likely a one as the first."""
+    if edit.line != first.line:
+        return edit.cost <= first.cost
+    # Moving a bracket past a constant factor has the effect of changing a number.
+    resized = edit.slip == "the number {}" and edit.new.value != -edit.old.value
+    return resized and "brackets" in first.slip
 
 
 def _overlap(a: Edit, b: Edit) -> bool:
