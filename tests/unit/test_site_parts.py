@@ -104,9 +104,11 @@ def test_the_pieces_of_a_figure_hold_all_its_ink_and_their_own_titles(columns, r
     fig, _ = plots.figure(columns, rows)
     panels = list(fig.axes)
     for k, ax in enumerate(panels):
-        ax.plot([0, 1], label=f"line {k}")
+        ax.plot([0, 1], label=f"line {k}" * (columns != 2))
         ax.set(title=f"title {k}", xlabel="x", ylabel="y")
     fig.colorbar(panels[0].imshow([[0, 1]], aspect="auto"))
+    if columns == 2:
+        fig.supxlabel("A caption, in place of a legend")
     hide_titles(fig)
     arrange(fig)
     fig.canvas.draw()

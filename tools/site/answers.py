@@ -71,7 +71,9 @@ def notebook_only(address: str) -> str:
 
 
 def uses_answer(cell: NotebookNode, answer: NotebookNode) -> bool:
-    """Return whether a cell runs a function that is written in an answer."""
+    """Return whether a cell asks after an exercise, or runs a function written in its answer."""
+    if f'exercise("{answer.id.removeprefix(ANSWER)}")' in cell.source:
+        return True
     written = {n for s in statements("", answer.source) if hasattr(s.node, "args") for n in s.binds}
     return bool(written & needs(list(statements("", cell.source))))
 

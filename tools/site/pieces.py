@@ -24,7 +24,7 @@ class Layout:
     pieces: list[Box]
     members: list[list[int]]
     indents: list[int]  # How far into each piece its title starts.
-    keys: list[Box]
+    keys: list[Box]  # What stands beneath the panels: captions, and the legend's entries.
 
 
 def layout_of(fig: Any) -> Layout:
@@ -32,13 +32,13 @@ def layout_of(fig: Any) -> Layout:
     _, _, width, height = whole = _box(fig, fig.bbox)
     extents = {k: ax.get_tightbbox() for k, ax in enumerate(fig.axes)}
     panels = {k: _box(fig, extent) for k, extent in extents.items() if extent}
-    floor = min(
-        (_box(fig, legend.get_window_extent())[1] for legend in fig.legends), default=height
-    )
-    in_the_way = fig.legends and any(box[3] > floor + _TOUCH for box in panels.values())
-    if not panels or in_the_way or any(text.get_visible() for text in fig.texts):
+    texts = [text for text in fig.texts if text.get_visible()]
+    captions = [_box(fig, text.get_window_extent().padded(_TOUCH)) for text in texts]
+    beneath = [*captions, *(_box(fig, legend.get_window_extent()) for legend in fig.legends)]
+    floor = min((box[1] for box in beneath), default=height)
+    if not panels or (beneath and any(box[3] > floor + _TOUCH for box in panels.values())):
         return Layout((width, height), [whole], [list(panels)], [0], [])
-    layout = Layout((width, height), [], [], [], list(_keys(fig)))
+    layout = Layout((width, height), [], [], [], [*captions, *_keys(fig)])
     for top, bottom, row in _cut(panels, 1, floor, 0):
         for left, right, piece in _cut(row, 0, width, _COLOUR_BAR):
             layout.pieces.append((left, top, right, bottom))

@@ -2,7 +2,7 @@
 // box that says so and that the keyboard can reach.
 ck.ready(async () => {
   const SMALLEST = 0.8;
-  const BOXES = "article :is(div.math, span.math, pre, .table-wrapper, .text_html:not(:has(figure)), .ck-pieces)";
+  const BOXES = "article :is(div.math, span.math, pre, .table-wrapper, .text_html:not(:has(figure)), .ck-pieces, .ck-keys)";
   const tooWide = (box) => box.scrollWidth > box.clientWidth + 2;
 
   // Where a line may break, best first: after a gap, before a relation, before a sum.
