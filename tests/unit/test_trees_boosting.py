@@ -1,9 +1,7 @@
 import tracemalloc
 
-import lightgbm
 import numpy as np
 import pytest
-import xgboost
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -15,6 +13,7 @@ from coursekit._numerics.threads import Team
 from coursekit.trees._fast import histograms
 from coursekit.trees._fast.binning import bin_features
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
+from tests.peers import peer
 
 SIX = np.arange(1.0, 7)[:, None], np.array([1.0, 2, 3, 7, 8, 12])
 both_searches = pytest.mark.parametrize("max_bins", [None, 256])
@@ -51,8 +50,8 @@ def test_the_gamma_of_xgboost_and_lightgbm_is_twice_ours(theirs, leaves):
     tiny = dict(min_child_samples=1, min_data_in_bin=1, verbose=-1)
     for model in [
         ck.BoostedRegressor(1, 1, 1, 1, gamma=theirs / 2),
-        xgboost.XGBRegressor(**shared, gamma=theirs, tree_method="exact"),
-        lightgbm.LGBMRegressor(**shared, **tiny, min_split_gain=theirs),
+        peer("xgboost").XGBRegressor(**shared, gamma=theirs, tree_method="exact"),
+        peer("lightgbm").LGBMRegressor(**shared, **tiny, min_split_gain=theirs),
     ]:
         assert len(set(model.fit(*SIX).predict(SIX[0]))) == leaves
 
@@ -160,8 +159,8 @@ def test_validation_without_patience_only_watches():
     X, y = noisy()
     labels = np.where(y > 0, "yes", "no")
     model = ck.BoostedClassifier(40, 1).fit(X[:300], labels[:300], (X[300:], labels[300:]))
-    expected = [log_loss(labels[300:], p) for p in model.staged_predict_proba(X[300:])]
-    assert len(expected) == 40
+    shorter = (ck.BoostedClassifier(K, 1).fit(X[:300], labels[:300]) for K in range(1, 41))
+    expected = [log_loss(labels[300:], fit.predict_proba(X[300:])) for fit in shorter]
     assert model.validation_losses_ == pytest.approx(expected)
 
 
@@ -196,7 +195,9 @@ def test_several_classes_are_boosted_one_against_the_rest():
 def test_importances_are_the_total_gains_of_xgboost():
     X, y = noisy()
     settings = dict(n_estimators=10, learning_rate=0.1, max_depth=2, n_jobs=1)
-    theirs = xgboost.XGBRegressor(**settings, tree_method="exact", importance_type="total_gain")
+    theirs = peer("xgboost").XGBRegressor(
+        **settings, tree_method="exact", importance_type="total_gain"
+    )
     ours = ck.BoostedRegressor(**settings).fit(X, y).feature_importances_
     assert ours == pytest.approx(theirs.fit(X, y).feature_importances_, abs=1e-5)
 
@@ -207,9 +208,11 @@ def test_a_poisson_loss_of_ones_own_matches_xgboost():
     poisson = Loss(lambda y, s: np.exp(s) - y * s, lambda y, s: (np.exp(s) - y, np.exp(s)))
     settings = dict(n_estimators=20, learning_rate=0.1, max_depth=3, n_jobs=1)
     ours = ck.BoostedRegressor(**settings, loss=poisson).fit(X, counts)
-    theirs = xgboost.XGBRegressor(
-        **settings, objective="count:poisson", max_delta_step=0, tree_method="exact"
-    ).fit(X, counts)
+    theirs = (
+        peer("xgboost")
+        .XGBRegressor(**settings, objective="count:poisson", max_delta_step=0, tree_method="exact")
+        .fit(X, counts)
+    )
     assert ours.start_ == pytest.approx([np.log(counts.mean())])
     assert np.exp(ours.predict(X)) == pytest.approx(theirs.predict(X), rel=1e-4)
 

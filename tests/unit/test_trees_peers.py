@@ -2,15 +2,16 @@
 
 from functools import cache
 
-import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
-import xgboost
 from scipy.special import expit
 from sklearn.model_selection import RepeatedKFold, cross_val_score
 
 import coursekit as ck
+from tests.peers import peer
+
+lightgbm, xgboost = peer("lightgbm"), peer("xgboost")
 
 TARGETS = {
     "concrete": ("compressive_strength", []),
