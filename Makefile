@@ -7,7 +7,7 @@ PYTEST := $(BIN)/python -m pytest -q
 PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist loadfile
 NOTEBOOK_CHECKS := --nbval notebooks tests/lectures
 
-.PHONY: help lab test test-notebooks test-browser test-install lint notebooks site serve handouts bench pins
+.PHONY: help lab test test-notebooks test-browser test-install lint notebooks site serve handouts exam bench pins
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
@@ -43,6 +43,9 @@ serve: .venv/dev ## Serve site/ on this computer, so that it checks answers (ano
 
 handouts: site ## Print one PDF a lecture into handouts/
 	$(BIN)/python -m tools.site.handouts $(LECTURES)
+
+exam: .venv/dev ## Print a paper and its marking scheme into exams/ (SHEET=my_sheet.py; other numbers: SEED=resit)
+	$(BIN)/python -m tools.exam $(if $(SHEET),"$(SHEET)") $(if $(SEED),--seed "$(SEED)")
 
 bench: .venv/dev ## Time the course beside its peers (some only: GROUPS="sliders trees")
 	$(BIN)/python -m benchmarks $(GROUPS)

@@ -12,8 +12,10 @@ dependencies:
   - jupyter_client>=8.9
   - jupyter_server>=2.19
   - jupyterlab>=4.4
+  - latex2mathml>=3.77
   - lazy-loader>=0.4
   - matplotlib-base>=3.10
+  - mistune>=3.0
   - nbclient>=0.10
   - nbformat>=5.10
   - numba>=0.61

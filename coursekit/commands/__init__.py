@@ -54,6 +54,16 @@ def parser() -> argparse.ArgumentParser:
         "--no-server", dest="server", action="store_false", help="only copy the lectures"
     )
     doctor.add_argument("lectures", type=int, nargs="*", help="the lectures to run (default: all)")
+    homework = commands.add_parser("homework", help="write a sheet's notebook and its private key")
+    homework.add_argument("sheet", type=Path, help="a Python file of questions")
+    homework.add_argument(
+        "--out", type=Path, required=True, metavar="FOLDER", help="where to write"
+    )
+    homework.add_argument("--solved-for", metavar="ID", help="add this student's model answers")
+    mark = commands.add_parser("mark", help="mark homework, without running any of it")
+    mark.add_argument("folder", type=Path, help="the folder that `coursekit homework` wrote")
+    mark.add_argument("submissions", type=Path, help="a folder or a ZIP file of notebooks")
+    mark.add_argument("--roster", type=Path, metavar="FILE", help="the class list, as CSV")
     return top
 
 

@@ -48,6 +48,8 @@ def pack(array: np.ndarray) -> Record:
 
 def unpack(record: Record) -> np.ndarray:
     """Return the array of floats that `pack` was given."""
+    if math.prod(max(n, 1) for n in record["shape"][:64]) > MOST_NUMBERS:
+        raise ValueError("the array is too large")  # Even an empty one may have endless rows.
     return np.array([float(x) for x in record["values"]]).reshape(record["shape"])
 
 

@@ -3,7 +3,9 @@
 import hashlib
 import linecache
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
@@ -18,6 +20,10 @@ from coursekit.marking.typeset import dedented
 VARIANTS = 36
 
 
+class Unusable(Exception):
+    """A file cannot be used. The message gives the cause and the cure."""
+
+
 @dataclass
 class Written:
     """An answer in words, for a person to mark. `scheme` says what earns each point."""
@@ -25,6 +31,9 @@ class Written:
     model: str
     scheme: str = ""
     kind = "written"
+
+    def __post_init__(self) -> None:
+        self.model, self.scheme = dedented(self.model), dedented(self.scheme)
 
 
 @dataclass
@@ -68,6 +77,8 @@ def _singly(part: Part) -> Iterator[Part]:
 class Sheet:
     """The contents of a sheet's file."""
 
+    path: Path
+    source: str
     title: str
     instructions: str
     questions: Sequence[Callable[[np.random.Generator], Problem]]
@@ -75,23 +86,42 @@ class Sheet:
     def draw(self, secret: str, number: int, variant: int) -> Problem:
         """Return a variant of a question, counted from 1. The same secret gives the same one."""
         digest = hashlib.sha256(f"{secret} {number} {variant}".encode()).digest()
-        problem = self.questions[number - 1](np.random.default_rng(int.from_bytes(digest[:16])))
+        with blaming(self.path, f"question {number}"):
+            problem = self.questions[number - 1](np.random.default_rng(int.from_bytes(digest[:16])))
+            if not isinstance(problem, Problem) or not problem.parts:
+                raise TypeError("a question must return a Problem with at least one Part")
         for part in problem.parts:
             if isinstance(part.question, Formula | Function):
                 part.question = replace(part.question, seed=int.from_bytes(digest[16:]))
         return problem
 
 
-def load(path: Path, source: bytes | None = None) -> Sheet:
+@contextmanager
+def blaming(path: Path, place: str = "") -> Iterator[None]:
+    """Turn an error in a sheet into a message that names its line."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f"line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        where = ", ".join(filter(None, [str(path), place, *lines[-1:]]))
+        raise Unusable(f"{where}: {type(error).__name__}: {error}") from error
+
+
+def load(path: Path, source: str | None = None) -> Sheet:
     """Run a sheet's file, or `source` in its place. It may import the files beside it."""
-    text = (source or path.read_bytes()).decode("utf-8-sig")
-    # Compiled afresh, because cached bytecode can miss a correction made within the second.
-    linecache.cache[str(path)] = (len(text), None, text.splitlines(True), str(path))
     module = sys.modules["_sheet"] = ModuleType("_sheet")
     module.__file__ = str(path)
-    sys.path.insert(0, str(path.parent))
-    try:
-        exec(compile(text, str(path), "exec"), vars(module))
-    finally:
-        sys.path.remove(str(path.parent))
-    return Sheet(module.TITLE, dedented(getattr(module, "INSTRUCTIONS", "")), module.QUESTIONS)
+    with blaming(path):
+        source = source or path.read_text("utf-8-sig")
+        # Compiled afresh, because cached bytecode can miss a correction made within the second.
+        linecache.cache[str(path)] = (len(source), None, source.splitlines(True), str(path))
+        sys.path.insert(0, str(path.parent))
+        try:
+            exec(compile(source, str(path), "exec"), vars(module))
+        finally:
+            sys.path.remove(str(path.parent))
+    if not (hasattr(module, "TITLE") and getattr(module, "QUESTIONS", None)):
+        raise Unusable(f"{path} is not a sheet: it must set TITLE, and list its QUESTIONS.")
+    instructions = dedented(getattr(module, "INSTRUCTIONS", ""))
+    return Sheet(path, source, module.TITLE, instructions, module.QUESTIONS)

@@ -1,17 +1,25 @@
 """What must hold of every sheet in assessment/. For one sheet: `-k homework_03`."""
 
+import csv
+import inspect
 import re
 from pathlib import Path
 
+import nbformat
 import pytest
 
+from coursekit.commands import main
 from coursekit.exercises import Choice, Function
 from coursekit.exercises.evaluation import evaluate
 from coursekit.marking import Written
+from coursekit.marking.key import read_key
+from coursekit.marking.protocol import unpacked
 from coursekit.marking.sheet import load
 
 SHEETS = sorted((Path(__file__).parents[3] / "assessment").glob("[!_]*.py"))
 DRAWS = 12
+PUBLIC = {"probe", "shape", "options", "example", "gives", "rules", "several"}
+PROBE = {"kind", "names", "trials", "points"}
 
 
 @pytest.fixture(scope="module", params=SHEETS, ids=lambda path: path.stem)
@@ -72,3 +80,59 @@ def test_the_text_is_whole(drawn):
         for text in [problem.text, *(t for p in problem.parts for t in (p.text, p.solution))]:
             assert text.count("$") % 2 == 0, text
             assert not re.search(r"np\.(float|int)64|[\a\b\f\t\v]|\+ -|- -|\d\.\d{11}", text), text
+
+
+@pytest.fixture(scope="module")
+def folder(path, tmp_path_factory):
+    out = tmp_path_factory.mktemp(path.stem)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("coursekit.marking.handout.VARIANTS", 4)
+        patch.setattr("secrets.token_hex", lambda _: "test")
+        main(["homework", str(path), "--out", str(out), "--solved-for", "ann"])
+    return out
+
+
+def test_the_notebook_holds_no_answer(path, folder, drawn):
+    text = (folder / f"{path.stem}.ipynb").read_text("utf-8")
+    (data,) = re.findall(r'Homework\(\\"(.*?)\\"\)', text)
+    handout = unpacked(data)
+    sources = [cell.source.replace(data, "") for cell in nbformat.reads(text, 4).cells]
+    assert read_key(folder).secret not in handout["salt"]
+    for variants, problems in zip(handout["questions"], drawn):
+        for variant, problem in zip(variants, problems):
+            assert set(variant) == {"statement", "numbers", "given", "parts"}
+            public = " ".join([*sources, variant["statement"], str(variant["parts"])])
+            for part in problem.parts:
+                fields = variant["parts"][part.name]
+                assert set(fields) <= PUBLIC and set(fields["probe"]) <= PROBE
+                assert [secret for secret in secrets_of(part) if secret in public] == []
+
+
+def secrets_of(part):
+    question = part.question
+    if isinstance(question, Written):
+        texts = [question.model, question.scheme]
+    else:
+        texts = [diagnosis for diagnosis, _ in question.wrong_answers()]
+    if isinstance(question, Function):
+        texts.append(inspect.getsource(question.reference).splitlines()[-1].strip())
+    elif question.kind == "formula":
+        texts.append(str(question.expected))
+    elif question.kind == "value":
+        yield from (str(x) for x in question.expected.ravel().tolist() if len(str(x)) > 10)
+    yield from (text for text in [*texts, part.solution] if len(text) > 15)
+
+
+def test_the_solved_notebook_runs_to_the_full_automatic_marks(folder, drawn, run):
+    solved = run(folder / "solved-ann.ipynb")
+    parts = sum(len(variants[0].parts) for variants in drawn)
+    assert f"{parts} of {parts} answers are ready" in str(solved.cells[-1].outputs)
+    nbformat.write(solved, folder / "ann.ipynb")
+    main(["mark", str(folder), str(folder / "ann.ipynb")])
+    (row,) = csv.DictReader((folder / "marks.csv").read_text("utf-8").splitlines())
+    full = sum(part.points for variants in drawn for part in automatic(variants[:1]))
+    assert float(row["total"]) == pytest.approx(full)
+    assert re.fullmatch(r"(to mark by hand: [^;]*)?", row["flags"])
+    # LaTeX that could not be converted would be left in the page as it was written.
+    page = re.sub(r"(?s)<pre>.*?</pre>", "", (folder / "feedback/ann.html").read_text("utf-8"))
+    assert re.findall(r"\\[a-zA-Z]+|\$", page) == []
