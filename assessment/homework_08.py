@@ -31,7 +31,7 @@ def missing_values(rng: Generator) -> Problem:
     while True:
         so_far = rng.integers(10, 20, 7)
         g = rng.integers(1, 7, 7) * (2 * ways[side] - 1) * rng.choice([-1, 1])
-        sums = [np.bincount(leaf, g) for leaf in ways]
+        sums = [np.bincount(leaf, g).astype(float) for leaf in ways]
         gains = np.array([_gain(G, H, lam) for G, H in zip(sums, counts)])
         # The parent's term matters, and one way is clearly the better.
         if abs(g.sum()) >= 4 and gains[side] > 1.3 * gains[1 - side] > 2:

@@ -11,8 +11,8 @@ from coursekit.marking import Part, Problem, Written, table, tex
 
 TITLE = "Mock final examination"
 INSTRUCTIONS = r"""
-Time allowed: three hours. Answer all eight questions, for 100 marks in all. You need no calculator:
-leave fractions, roots and logarithms in your answers. Show your working, as each step earns marks,
+Time allowed: three hours. Answer every question. You need no calculator:
+leave fractions, roots and logarithms in your answers. Show your working, as each step earns points,
 and a slip is charged only once. You may use a result that the paper states even if you have not proved it.
 
 Logarithms are natural, and all the data are synthetic. The residual $r_i$ is the prediction less the target.
@@ -45,7 +45,7 @@ def landscape(rng: Generator) -> Problem:
         Part(
             "directional_slope",
             2,
-            rf"Find the directional derivative of $f$ at the point ${tex(at)}$, in the direction of $(3, 4)$.",
+            rf"Find the directional derivative of $f$ at the point ${tex(at)}$, in the direction of the vector $(3, 4)$.",
             Value(float(slope), {"The direction must be a unit vector.": float(5 * slope)}),
             rf"**[1]** The gradient there is ${tex(g)}$, and the unit vector is $(3, 4)/5$. **[1]** Their inner product is ${tex(slope)}$.",
         ),
@@ -115,7 +115,7 @@ def descent(rng: Generator) -> Problem:
         Part(
             "best_rate",
             3,
-            r"Find the constant rate that converges fastest from the worst start, and the factor by which each step then multiplies $\|w - w^*\|$.",
+            r"Find the best constant rate, the one whose slowest start converges fastest. Find also the factor by which each step then multiplies $\|w - w^*\|$.",
             Value(
                 [best, factor],
                 {"$1/L$ is safe, but it is not the fastest rate.": [1 / high, 1 - low / high]},
@@ -214,7 +214,7 @@ def losses(rng: Generator) -> Problem:
         Part(
             "wild_reading",
             2,
-            f"The reading {far} is replaced by {far + 100}. By how much does each of your four constants rise? Keep their order, with Huber's last.",
+            f"The reading {far} is replaced by {far + 100}. By how much does each of the four constants of (a) and (c) rise?",
             Value([0, 20, 50, 0]),
             "**[1]** The mean rises by $100/5 = 20$, and the midrange by $100/2 = 50$. **[1]** The median and Huber's constant stay, as the far reading's influence on them does not grow.",
         ),
