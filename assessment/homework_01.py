@@ -14,8 +14,7 @@ from coursekit.marking import Part, Problem, Written, tex
 TITLE = "Homework 1: Optimisation theory"
 INSTRUCTIONS = r"""
 Allow about two hours. Work questions 1 to 3 by hand. As in the lecture, $H$ is the Hessian, and a
-directional derivative is taken along a unit vector. Give a vector as a list, a matrix as a list of
-rows, and numbers exactly or to at least three significant digits.
+directional derivative is taken along a unit vector. Vectors are columns, but you type them as lists.
 """
 
 
@@ -116,7 +115,7 @@ def taylor(rng: Generator) -> Problem:
             "taylor_polynomial",
             2,
             r"""
-            Give the quadratic approximation $q(w)$ to $f$ about $(1, 2)^\top$, as a formula in $w_1$ and
+            Find the quadratic approximation $q(w)$ to $f$ about $(1, 2)^\top$, as a formula in $w_1$ and
             $w_2$. You need not multiply out.
             """,
             Formula(
@@ -236,7 +235,7 @@ def two_layers(rng: Generator) -> Problem:
 
 def bowls(rng: Generator) -> Iterator[tuple[Vector, Matrix]]:
     for d in [2, 3, 5]:
-        A = rng.integers(-2, 3, (d, d))
+        A = rng.integers(-2, 3, (d, d)).astype(float)
         twist = np.triu(rng.integers(1, 4, (d, d)), 1)
         yield (
             rng.integers(2, 9, d) * rng.choice([-1.0, 1], d),
@@ -250,7 +249,7 @@ def contours(rng: Generator) -> Iterator[tuple[Vector, Matrix, float]]:
 
 
 def lowest_point(b: Vector, C: Matrix) -> Vector:
-    return np.linalg.solve(C + C.T, -b)
+    return np.linalg.solve(C + C.T, -b).astype(float)
 
 
 def semi_axes(b: Vector, C: Matrix, level: float) -> Vector:
@@ -305,11 +304,11 @@ def in_code(rng: Generator) -> Problem:
                     "Measure the level from the least value $f^*$, which is not 0.": lambda b, C, level: (
                         semi_axes(0 * b, C, level)
                     ),
-                    "The smallest eigenvalue gives the longest axis, which comes first.": lambda *given: (
-                        semi_axes(*given)[::-1]
+                    "The smallest eigenvalue gives the longest axis, which comes first.": lambda b, C, level: (
+                        semi_axes(b, C, level)[::-1]
                     ),
-                    "Those are the squares of the semi-axes.": lambda *given: (
-                        semi_axes(*given) ** 2
+                    "Those are the squares of the semi-axes.": lambda b, C, level: (
+                        semi_axes(b, C, level) ** 2
                     ),
                 },
             ),
@@ -379,7 +378,7 @@ def on_data(rng: Generator) -> Problem:
         Part(
             "unfinished_gradient",
             1,
-            r"One search stopped before it reached a stationary point. Give $\nabla f$ where it stopped.",
+            r"One search stopped before it reached a stationary point. Find $\nabla f$ where it stopped.",
             Value(
                 g[3],
                 {
@@ -395,7 +394,7 @@ def on_data(rng: Generator) -> Problem:
         Part(
             "saddle_eigenvalues",
             2,
-            "One search ended at a saddle. Give the eigenvalues of $H$ there, the smaller first.",
+            "One search ended at a saddle. Find the eigenvalues of $H$ there, the smaller first.",
             Value(
                 np.linalg.eigvalsh(H[2]),
                 {

@@ -15,7 +15,7 @@ TITLE = "Homework 3: Loss functions"
 INSTRUCTIONS = r"""
 Allow about two hours. Work questions 1 to 3 by hand. As in the lecture, the residual is
 $r_i = h_w(x_i) - y_i$, the summed loss is $S_p = \sum_i |r_i|^p$, and the lasso minimises
-$E + \lambda \sum_{j \ge 1} |w_j|$. Give numbers exactly or to at least three significant digits.
+$E + \lambda \sum_{j \ge 1} |w_j|$.
 """
 
 
@@ -207,7 +207,7 @@ def joining(rng: Generator) -> Problem:
         Part(
             "first_weight",
             1,
-            r"Just below that value, one weight is not zero. Give it as a formula in $\lambda$, written `lam`.",
+            r"Just below that value, one weight is not zero. Find it as a formula in $\lambda$, written `lam`.",
             Formula(
                 weight,
                 {
@@ -375,16 +375,16 @@ def on_data(rng: Generator) -> Problem:
     return Problem(
         "Calibrating a gauge",
         r"""
-        A gauge shows `readings` when a quick, rough method measures `pressures`, on 40 occasions. Fit
+        On 40 occasions we note a gauge's `readings`, and measure the `pressures` by a quick, rough method. Fit
         the line $\text{pressure} = w_0 + w_1 \times \text{reading}$ to these with $p = 1$, 2 and $\infty$.
-        You may use `ck.PNormRegression(p)`, which takes the features as `readings[:, None]`, and `np.inf`.
+        You may use `ck.PNormRegression(p)`: give it the features as `readings[:, None]`, and ∞ as `np.inf`.
         Later a laboratory finds the `true_pressures` at 11 `test_readings`. Do not fit to those. All the
         data are synthetic.
         """,
         Part(
             "robust_slope",
             1,
-            "Give $w_1$ for $p = 1$.",
+            "Find $w_1$ for $p = 1$.",
             Value(
                 fits["1"][1],
                 {

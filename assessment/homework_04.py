@@ -14,7 +14,7 @@ TITLE = "Homework 4: Densities and maximum likelihood"
 INSTRUCTIONS = r"""
 Allow about two hours. Work questions 1 to 3 by hand, with a calculator. As in the lecture, $\log$ is the
 natural logarithm, $E$ is the *mean* negative log-likelihood, and a 95% interval reaches 1.96 standard
-errors to each side. Give numbers exactly or to at least three significant digits, unless told otherwise.
+errors to each side.
 """
 
 
@@ -62,7 +62,7 @@ def prediction(rng: Generator) -> Problem:
         Part(
             "best_prediction",
             1,
-            "We learn that $X = x$. Which prediction of $Y$ has the least expected squared error? Give a formula in $x$.",
+            "We learn that $X = x$. Which prediction of $Y$ has the least expected squared error? It depends on $x$.",
             Formula(
                 moment / area,
                 {
@@ -303,11 +303,11 @@ def in_code(rng: Generator) -> Problem:
                 lifetime_errors,
                 pump_trials,
                 {
-                    "The observed information is the Hessian of $NE$, not of $E$.": lambda X, *rest: (
-                        lifetime_errors(X, *rest) * np.sqrt(len(X))
+                    "The observed information is the Hessian of $NE$, not of $E$.": lambda X, times, failed, w: (
+                        lifetime_errors(X, times, failed, w) * np.sqrt(len(X))
                     ),
-                    "Those are the variances. Take their roots.": lambda *given: (
-                        lifetime_errors(*given) ** 2
+                    "Those are the variances. Take their roots.": lambda X, times, failed, w: (
+                        lifetime_errors(X, times, failed, w) ** 2
                     ),
                     "Invert the whole of $H$ before you take its diagonal.": lambda X, times, failed, w: (
                         ((np.exp(X @ w) * times) @ X**2) ** -0.5
@@ -364,7 +364,7 @@ def on_data(rng: Generator) -> Problem:
         Part(
             "log_likelihoods",
             2,
-            "Give the log-likelihoods of the three fits (sums, not means) as a list in that order, to at least one decimal place.",
+            "Find the log-likelihoods of the three fits (sums, not means), in that order. **Keep at least one decimal place.**",
             Value(
                 right,
                 {

@@ -14,7 +14,7 @@ TITLE = "Homework 5: Regression"
 INSTRUCTIONS = r"""
 Allow about two hours. Work questions 1 to 3 by hand, with a calculator. As in the lecture, the residuals
 are $r = Xw - y$, the loss is $E = \frac1N \sum_i r_i^2$, and a design matrix $X$ has a column of ones and
-$d$ features. Give numbers exactly or to at least three significant digits.
+$d$ features.
 """
 
 
@@ -22,7 +22,7 @@ def smudged(rng: Generator) -> Problem:
     while True:
         x = np.sort(rng.choice(np.arange(1, 10), 5, replace=False))
         known = rng.choice([-4, -3, -2, -1, 1, 2, 3, 4], 3)
-        lost = np.linalg.solve([[1, 1], x[3:]], [-known.sum(), -known @ x[:3]])
+        lost = np.linalg.solve([np.ones(2), x[3:]], [-known.sum(), -known @ x[:3]])
         r, slope = np.r_[known, lost.round()], int(rng.integers(2, 5))
         spread, squares = x.var() * 5, r @ r
         r_squared = 1 - squares / (squares + slope**2 * spread)
@@ -40,7 +40,7 @@ def smudged(rng: Generator) -> Problem:
         Part(
             "lost_residuals",
             2,
-            "Recover them, as the list `[r_4, r_5]`.",
+            "Recover $r_4$ and $r_5$.",
             Value(
                 r[3:],
                 {
@@ -119,7 +119,7 @@ def change_of_sign(rng: Generator) -> Problem:
         Part(
             "both_weights",
             1,
-            "Find the least-squares weights `[w_1, w_2]` when both features are used.",
+            "Find the least-squares weights $w_1$ and $w_2$ when both features are used.",
             Value(
                 w,
                 {
@@ -140,7 +140,7 @@ def change_of_sign(rng: Generator) -> Problem:
             1,
             rf"""
             Suppose that the noise is known to have the standard deviation $\sigma = {sigma}$. Another study has
-            the same $\sum x_1^2$ and $\sum x_2^2$, but $\sum x_1 x_2 = S$. Give the *variance* of its $\hat w_1$,
+            the same $\sum x_1^2$ and $\sum x_2^2$, but $\sum x_1 x_2 = S$. Find the *variance* of its $\hat w_1$,
             when both features are used, as a formula in $S$.
             """,
             Formula(
@@ -349,7 +349,7 @@ def _design(features: Matrix, extra: str | None = None) -> Matrix:
 def _fit(features: Matrix, y: Vector, extra: str | None = None) -> tuple[Vector, float, float]:
     """Return the weights fitted to the first 60 rows, and the RMSE on those and on the rest."""
     X = _design(features, extra)
-    w = np.linalg.lstsq(X[:60], y[:60], rcond=None)[0]
+    w = np.linalg.lstsq(X[:60], y[:60], rcond=None)[0].astype(float)
     squares = (X @ w - y) ** 2
     return w, np.sqrt(squares[:60].mean()), np.sqrt(squares[60:].mean())
 
