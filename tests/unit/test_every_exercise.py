@@ -3,7 +3,9 @@
 import ast
 import builtins
 import json
+import pickle
 import re
+import signal
 import subprocess
 import symtable
 import sys
@@ -17,10 +19,10 @@ from coursekit.commands.lectures import numbered, shipped
 from coursekit.exercises import Function, Steps
 from coursekit.exercises.catalogue import every_exercise, lecture_numbers, of_lecture, outline
 from coursekit.exercises.evaluation import evaluate
-from coursekit.exercises.programs import quietly, read
+from coursekit.exercises.programs import helpers, quietly, read
 from coursekit.exercises.search import Clock
 from coursekit.exercises.search.repairs import Case, Search
-from coursekit.exercises.watching import spent
+from coursekit.exercises.watching import Endless, Watch, spent
 
 EXERCISES = list(every_exercise())
 each_exercise = pytest.mark.parametrize("exercise", EXERCISES, ids=lambda e: e.name)
@@ -110,25 +112,85 @@ def cases(question, trials):
     ]
 
 
+@pytest.fixture
+def _untraced(monkeypatch):
+    """Stop loops by a signal, which unlike the checker's tracing does not slow the code."""
+    if not hasattr(signal, "setitimer"):  # Windows
+        yield
+        return
+    end = 0.0
+
+    def ring(*_):
+        if not end:  # The signal came just as the run finished.
+            return
+        if (left := end - spent()) <= 0:
+            raise Endless
+        signal.setitimer(signal.ITIMER_REAL, max(left, 1e-4))  # The machine was busy elsewhere.
+
+    def run(watch, function, arguments):
+        nonlocal end
+        end = spent() + watch.seconds
+        signal.setitimer(signal.ITIMER_REAL, watch.seconds)
+        try:
+            return function(*arguments)
+        finally:
+            end = 0.0
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    monkeypatch.setattr(Watch, "run", run)
+    before = signal.signal(signal.SIGALRM, ring)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, before)
+
+
+def identity(trial):
+    return tuple(a if callable(a) else pickle.dumps(a) for a in trial)
+
+
+def remembering(piece):
+    """Return a piece that works each result out once, as most edits give it the same inputs."""
+    results = {}
+
+    def remembered(*arguments):
+        if any(map(callable, arguments)):
+            return piece(*arguments)
+        key = pickle.dumps(arguments)
+        if key not in results:
+            results[key] = pickle.dumps(piece(*arguments))
+        return pickle.loads(results[key])
+
+    return remembered
+
+
 def survivors(question, pieces):
     """Yield the edits of the reference that pass every trial, with the trees that they make."""
     # Each of the other pieces of a method has its own trials.
     program = read(question.reference, [piece.reference for piece in pieces])
+    known = [piece.reference for piece in pieces if piece is not question]
+    for name, helper in helpers(question.reference).items():
+        if helper in known:
+            program.space[name] = remembering(program.space[name])
     search = Search(program, cases(question, question.trials), Clock(600), patience=1)
     assert search.passes(program.tree)
     # Many edits never end, so give each little more time than the reference takes.
     began = spent()
     search.passes(program.tree)
     search.patience = 0.0005 + (spent() - began) / len(search.cases)
+    seen = {ast.dump(program.tree)}
     for edit in search.edits(program.tree, 3):
-        if search.passes(tree := edit.apply(program.tree)):
+        if search.passes(tree := edit.apply(program.tree)) and (code := ast.dump(tree)) not in seen:
+            seen.add(code)
             yield program, edit, tree
 
 
+@pytest.mark.usefixtures("_untraced")
 @pytest.mark.parametrize(("question", "pieces"), FUNCTIONS)
 def test_an_edit_of_the_reference_that_changes_its_results_fails_the_trials(question, pieces):
     seeds = [np.random.default_rng([2027, k]) for k in range(5)]
-    fresh = cases(question, [trial for rng in seeds for trial in question.inputs(rng)])
+    drawn = {identity(trial): trial for rng in seeds for trial in question.inputs(rng)}
+    tried = set(map(identity, question.trials))  # Every draw repeats the hand-written trials.
+    fresh = cases(question, [trial for key, trial in drawn.items() if key not in tried])
     with quietly():
         missed = [
             f"{ast.unparse(edit.old)}: {edit.slip}\n{ast.unparse(tree)}"
