@@ -14,13 +14,14 @@ ck.ready(async () => {
   const each = patterns.map((pattern) => new RegExp(pattern)), phrase = new RegExp(patterns.join(""));
   const spaced = (text) => ` ${words(text).join(" ")} `;
   const worth = (text) => each.filter((term) => term.test(text)).length / terms.length + 2 * phrase.test(text);
+  const weight = ([, text, isCode]) => (isCode ? 0.15 : text.startsWith("Definition") ? 1.8 : 1);
 
   const results = [];
   for (const [page, sections] of Object.entries(await ck.load("_static/search-index.js"))) {
     for (const section of sections) {
       const heading = spaced(section.heading), texts = section.blocks.map(([, text]) => spaced(text));
       if (!each.every((term) => [heading, ...texts].some((text) => term.test(text)))) continue;
-      const worths = texts.map((text, k) => worth(text) * (section.blocks[k][2] ? 0.4 : 1));
+      const worths = texts.map((text, k) => worth(text) * weight(section.blocks[k]));
       const best = Math.max(0, ...worths), block = section.blocks[worths.indexOf(best)];
       const mentions = worths.filter((value) => value === best && best).length;
       const subject = worth(spaced(sections[0].heading));
@@ -35,7 +36,8 @@ ck.ready(async () => {
   // A formula is one token, so that an excerpt never cuts it in two.
   function excerpt([, text, isCode]) {
     const tokens = text.match(/(?:\\\(.*?\\\)|\\\[.*?\\\]|\S)+/g);
-    const hits = tokens.map((token) => each.some((term) => term.test(spaced(token))));
+    const telling = each.filter((_, k) => terms.length === 1 || terms[k].length > 1);
+    const hits = tokens.map((token) => telling.some((term) => term.test(spaced(token))));
     const whole = tokens.findIndex((_, k) => hits[k] && phrase.test(spaced(tokens.slice(k, k + terms.length).join(" "))));
     let k = Math.max(0, (whole < 0 ? hits.indexOf(true) : whole) - 12);
     const line = ck.make(isCode ? "code" : "p", { textContent: k ? "… " : "" });

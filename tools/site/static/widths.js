@@ -17,9 +17,16 @@ ck.ready(async () => {
     let open = 0;
     while ((node = node.previousSibling)) {
       if (node.matches("mjx-mo:has(.mjx-c28, .mjx-c5B)")) open++;
-      if (node.matches("mjx-mo:has(.mjx-c29, .mjx-c5D)")) open--;
+      if (node.matches(":has(> :is(.mjx-c29, .mjx-c5D)), mjx-msup:has(> mjx-mo > .mjx-c29)")) open--;
     }
     return open;
+  }
+
+  // Sphinx puts any formula that holds a matrix in a table of one cell.
+  function unboxed(math) {
+    const cells = ck.all(":scope > mjx-mtable:only-child > * > * > * > mjx-mtd", math);
+    if (cells.length === 1) math.replaceChildren(...ck.all(":scope > :not(mjx-tstrut)", cells[0]));
+    return math;
   }
 
   function allowBreaks(parent, [startsLine, ...worse]) {
@@ -45,7 +52,7 @@ ck.ready(async () => {
     const long = inline.filter((box) => box.offsetWidth > 0.8 * box.closest("article").clientWidth);
     for (const box of long) box.classList.add("ck-long");
     for (const box of formulas.filter(tooWide)) {
-      for (const math of ck.all("mjx-math:not(.ck-lines)", box)) allowBreaks(math, BREAKS);
+      for (const math of ck.all("mjx-math:not(.ck-lines)", box)) allowBreaks(unboxed(math), BREAKS);
     }
     const scales = formulas.filter(tooWide).map((box) => [box, box.clientWidth / box.scrollWidth]);
     for (const [box, scale] of scales) box.style.fontSize = `${Math.max(SMALLEST, scale - 0.01)}em`;
