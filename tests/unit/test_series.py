@@ -36,7 +36,13 @@ def read(request, tmp_path_factory):
         "  1.5 \n\t-2\t\n\u00a03e2\n",
         "# 1\n1.5 # gust, 2\n  # 7\n-2#x\n3e2\n#",
         "Jet, run 7\n-----\n--- 20 Hz ---\n\nvelocity (µm/s)\n1.5\n-2\n3e2\n",
-        "Information\nNancy\n1.5\n-2\n3e2\n",
+        "Information\n\nNancy\n1.5\n-2\n3e2\n",
+        "sep=,\nvelocity\n1.5\n-2\n3e2\n",
+        "Jet, run 7\nvelocity\n1.5\n-2\n3e2\n",
+        "Jet data\nvelocity (m/s)\n1.5\n-2\n3e2\n",
+        "velocity\nm/s\n-----\n1.5\n-2\n3e2\n",
+        "Jet data\nNancy\n\n1.5\n-2\n3e2\n",
+        "1.5 # lull, #2\n-2 #ok\n3e2\t# µ\n",
         '"u"\n"1.5"\n"-2"\n"3e2"\n',
         "+1.50\n-2.\n.3E+003\n",
         "1.5\n−2\n3e2\n",
@@ -85,6 +91,13 @@ def test_a_faulty_line_is_named_wherever_it_stands(read, cause):
                 read(before + line + after)
 
 
+@pytest.mark.parametrize("header", ["u", '"wind speed"', "Run 7\nu (m/s)", "u\nm/s", "u\n# calm"])
+@pytest.mark.parametrize("gap", ["fehlt", "sensor was switched off", "E-04", "True", "欠測"])
+def test_any_text_under_a_header_may_be_a_reading(read, header, gap):
+    with pytest.raises(ValueError, match=f"line {header.count(chr(10)) + 2}: .* a missing value"):
+        read(f"{header}\n{gap}\n1.5\n2\n")
+
+
 @pytest.mark.parametrize("word", ["velocity", "True", "x^2"])
 def test_text_among_the_numbers_is_not_a_header(read, word):
     with pytest.raises(ValueError, match=r"line 3: .* is text"):
@@ -129,9 +142,20 @@ def test_a_long_file_returns_every_bit_and_counts_its_lines(tmp_path):
     values = rng.normal(size=60_000) * 10.0 ** rng.integers(-300, 300, 60_000)
     path, text = tmp_path / "v.txt", "u\n" + "\n".join(map(repr, values.tolist()))
     path.write_text(text)
-    assert np.array_equal(series._bare_numbers(path, "u\n"), values)
+    assert np.array_equal(series._in_bulk(path, ["u\n"]), values)
     result = ck.read_series(str(path))
     assert np.array_equal(result, values) and result.flags.writeable
     path.write_text(text + "\nNaN\n1")
     with pytest.raises(ValueError, match="line 60002:"):
         ck.read_series(path)
+
+
+def test_remarks_keep_a_long_file_from_neither_the_quick_road_nor_its_checks(tmp_path):
+    values = np.random.default_rng(0).normal(size=20_000)
+    path, text = tmp_path / "v.txt", "".join(f"{v!r} # full, calm\n" for v in values.tolist())
+    path.write_text(text)
+    assert np.array_equal(series._in_bulk(path, []), values)
+    for fault in ["#N/A", " #NV", "1.#INF", "1 2 # two", "nan # off"]:
+        path.write_text(f"{text}{fault}\n1\n")
+        with pytest.raises(ValueError, match="line 20001:"):
+            ck.read_series(path)
