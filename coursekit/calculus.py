@@ -25,11 +25,12 @@ def variables_of(f: sp.Expr, variables: Variables = None) -> list[sp.Symbol]:
             "Two different symbols share a name, as when only one was made with real=True. "
             "Make the symbols once, and build f again from them."
         )
-    if variables is not None:
+    if variables is not None and not isinstance(variables, set):  # A set has no order.
         return list(variables)
-    if not f.free_symbols:
+    if not symbols:
         raise ValueError("f is a constant: it has no variables, and is stationary everywhere.")
-    return sorted(f.free_symbols, key=lambda s: re.sub(r"\d+", lambda n: n[0].zfill(9), s.name))
+    chosen = variables or symbols
+    return sorted(chosen, key=lambda s: re.sub(r"\d+", lambda n: n[0].zfill(9), s.name))
 
 
 def gradient(f: sp.Expr, variables: Variables = None) -> sp.Matrix:
@@ -62,6 +63,8 @@ def taylor(
         raise ValueError(f"Give an order of 1 or 2, and a point with a coordinate for each of {w}.")
     at, delta = dict(zip(w, point)), sp.Matrix(w) - sp.Matrix(point)
     value, g, H = (part.subs(at, simultaneous=True) for part in (f, gradient(f, w), hessian(f, w)))
+    if sp.Tuple(value, *g, *(H if order == 2 else ())).has(sp.nan, sp.zoo, sp.oo, -sp.oo):
+        raise ValueError(f"f or a derivative is not defined at {point}. Choose another point.")
     linear = value + g.dot(delta)
     return linear if order == 1 else linear + delta.dot(H * delta) / 2
 

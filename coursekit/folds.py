@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from coursekit._checks.arrays import as_labels, as_vector
+from coursekit._checks.rows import as_split
 from coursekit._checks.settings import as_count
 
 Rows: TypeAlias = NDArray[np.intp]
@@ -19,7 +20,7 @@ def hold_out(N: int, fractions: ArrayLike = (0.6, 0.2, 0.2), random_state: Seed 
     >>> [len(rows) for rows in hold_out(1000, [0.7, 0.2, 0.1])]
     [700, 200, 100]
     """
-    shares = as_vector(fractions, "fractions")
+    N, shares = as_count(N, "N, the number of rows,"), as_vector(fractions, "fractions")
     if shares.min() <= 0 or not np.isclose(shares.sum(), 1):
         raise ValueError(f"fractions must be positive and add up to 1, not {shares.tolist()}.")
     ends = np.rint(N * np.cumsum(shares) / shares.sum()).astype(np.intp)
@@ -36,11 +37,11 @@ def deal(N: int, k: int, random_state: Seed = 0, classes: ArrayLike | None = Non
     >>> [len(rows) for rows in deal(10, 3)]
     [4, 3, 3]
     """
-    if as_count(k, "The number of folds", least=2) > N:
+    if as_count(k, "The number of folds", least=2) > as_count(N, "N, the number of rows,"):
         raise ValueError(f"Cannot make {k} folds from {N} sample{'s' * (N != 1)}. Use fewer folds.")
     order = np.random.default_rng(random_state).permutation(N)
     if classes is not None:  # Sorting the pack by class gives every fold its share of each.
-        order = order[np.argsort(as_labels(classes, "classes")[order], kind="stable")]
+        order = order[np.argsort(as_labels(classes, "classes", N)[order], kind="stable")]
     return [np.sort(order[fold::k]) for fold in range(k)]
 
 
@@ -69,30 +70,13 @@ def make_splits(
     splitter = hasattr(cv, "get_n_splits")
     if groups is not None and not splitter:
         raise ValueError("groups needs a splitter that uses them, such as cv=GroupKFold(5).")
-    groups = None if groups is None else as_labels(groups, "groups")
+    groups = None if groups is None else as_labels(groups, "groups", N)
     listed = np.iterable(cv) and not isinstance(cv, str)
     if not (splitter or listed):
         classes = as_labels(y, "y") if stratify else None
         return [Split(N, rows) for rows in deal(N, cv, random_state, classes)]
-    splits = [_split(N, pair) for pair in (cv.split(X, y, groups) if splitter else cv)]
+    pairs = cv.split(X, y, groups) if splitter else cv
+    splits = [Split(N, *as_split(pair, N, groups)) for pair in pairs]
     if not splits:
         raise ValueError("cv holds no splits. A generator can be used only once: pass a list.")
     return splits
-
-
-def _split(N: int, pair: Any) -> Split:
-    try:
-        train, validation = (np.arange(N)[np.asarray(rows)] for rows in pair)
-        usable = train.ndim == validation.ndim == 1 and len(train) and len(validation)
-    except (IndexError, TypeError, ValueError):
-        usable = False
-    if not usable:
-        raise ValueError(
-            "Each split in cv must be a pair (training rows, validation rows), with at least one "
-            f"row number below {N} on each side."
-        )
-    uses = np.bincount(train, minlength=N)
-    if uses[validation].any():
-        raise ValueError("A split in cv trains on some of its validation rows. Keep them apart.")
-    uses[validation] = 1
-    return Split(N, validation, None if (uses == 1).all() else train)

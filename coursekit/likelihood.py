@@ -41,6 +41,8 @@ def log_poisson(k: ArrayLike, rate: ArrayLike) -> Vector:
         raise ValueError("k must hold counts: 0, 1, 2 and so on. Count the events in each period.")
     if (rate < 0).any():
         raise ValueError(f"rate is an expected count, so it cannot be {rate.min():g}.")
+    if k.size == rate.size > 1 and k.shape != rate.shape:
+        raise ValueError(f"k has shape {k.shape} and rate {rate.shape}. Flatten both.")
     return xlogy(k, rate) - rate - gammaln(k + 1)
 
 

@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from coursekit._checks.arrays import as_entries, as_labels, as_vector
+from coursekit._checks.arrays import as_labels, as_vector
+from coursekit._checks.rows import as_rows, check_loss
 from coursekit.folds import Rows, Seed, Split, make_splits
 from coursekit.grids import Grid, candidates, edge_note, written
 
@@ -128,7 +129,7 @@ def grid_search(
     notes = [n for key in best if (n := edge_note(key, [s[key] for s in settings], best[key]))]
     if notes:
         warnings.warn(" ".join(notes), EdgeWarning, stacklevel=2)
-    return GridResult(table, folds, best, models[winner].fit(*_indexable(X, y)), notes)
+    return GridResult(table, folds, best, models[winner].fit(*as_rows(X, y)), notes)
 
 
 def tabulate(settings: list[dict[str, Any]], losses: Any) -> tuple[pd.DataFrame, pd.DataFrame, int]:
@@ -167,11 +168,10 @@ def _run_all(
     from sklearn.base import is_classifier
     from tqdm import tqdm
 
-    X, y = _indexable(X, y)
+    X, y = as_rows(X, y)
     splits = make_splits(cv, X, y, groups, is_classifier(models[0]), random_state)
     loss = loss or (error_rate if is_classifier(models[0]) else squared_error)
-    if not callable(loss):
-        raise TypeError(f"loss must be a function (model, X, y), lower being better, not {loss!r}.")
+    check_loss(loss)
     jobs = (delayed(one_run)(model, X, y, split, loss) for model in models for split in splits)
     results = Parallel(n_jobs, return_as="generator")(jobs)
     if progress:
@@ -181,11 +181,3 @@ def _run_all(
 
 def _numbered(k: int) -> pd.Index:
     return pd.RangeIndex(1, k + 1, name="fold")
-
-
-def _indexable(X: Any, y: Any) -> tuple[Any, Any]:
-    X = X if hasattr(X, "shape") else as_entries(X, "X")
-    y = y if hasattr(y, "shape") else as_labels(y, "y")
-    if not X.shape or X.shape[:1] != y.shape[:1]:
-        raise ValueError(f"X has shape {X.shape} and y {y.shape}: give one row of each a sample.")
-    return X, y

@@ -42,14 +42,14 @@ def as_floats(values: ArrayLike, name: str) -> NDArray[np.float64]:
     return array
 
 
-def as_labels(values: ArrayLike, name: str) -> NDArray[Any]:
-    """Return the names of classes or groups, of any type, with none missing."""
+def as_labels(values: ArrayLike, name: str, N: int | None = None) -> NDArray[Any]:
+    """Return the names of classes or groups, of any type, with none missing: N, if given."""
     array = as_entries(values, name)
     if array.dtype.kind == "f":
         as_floats(array, name)
     elif array.dtype.kind not in "biuUS":
         _refuse_first(label_problem, array, values, name)
-    if array.ndim == 0 or array.size != len(array):
+    if array.ndim == 0 or array.size != len(array) or N not in (None, len(array)):
         raise ValueError(f"{name} must hold one label a sample, but has shape {array.shape}.")
     return array.ravel()
 

@@ -59,7 +59,7 @@ def test_worked_quadratics(f, a, b, H, eigenvalues, point, value, kind):
     assert (found.point, found.value, found.kind) == (point, value, kind)
     numeric = Quadratic(H, b, a)
     assert_allclose(np.linalg.eigvalsh(numeric.H), eigenvalues, rtol=1e-9)
-    assert_allclose(numeric.stationary_point(), np.array(point, float), atol=1e-9)
+    assert_allclose(numeric.gradient(point), 0, atol=1e-9)
     assert numeric(point) == pytest.approx(float(value))
 
 
@@ -219,3 +219,15 @@ def test_a_numerical_search_finds_no_point_that_is_not_listed(seed):
 
 def test_taylor_about_a_symbolic_point():
     assert sp.expand(taylor(w1**2 + 3 * w2, [w2, w1]) - (w1**2 + 3 * w2)) == 0
+
+
+def test_a_set_of_variables_is_sorted_by_name():
+    w = sp.symbols("w1:9")
+    f = sum(k * v for k, v in enumerate(w, 1))
+    assert list(gradient(f, f.free_symbols)) == list(range(1, 9))
+
+
+@pytest.mark.parametrize("f", [sp.log(w1), sp.sqrt(w1), 1 / w1, sp.Abs(w1)])
+def test_there_is_no_taylor_polynomial_where_f_is_not_smooth(f):
+    with pytest.raises(ValueError, match="not defined at"):
+        taylor(f, [0])
