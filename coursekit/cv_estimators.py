@@ -102,10 +102,10 @@ class LassoCV(_CrossValidated):
 
     @staticmethod
     def _grid(A: Matrix, z: Vector, s: Vector) -> Vector:
-        # The pull along a direction is in proportion to its s. The two ends are the limits.
-        strong = np.abs(z @ A).max()
-        weak = strong * s.min() / s.max()
-        return np.r_[1e8 * strong, spanning(strong, 1e-4 * weak), 1e-8 * weak]
+        # The gradient along a direction is in proportion to its s. The two ends are the limits.
+        steep = np.abs(z @ A).max()
+        flat = steep * s.min() / s.max()
+        return np.r_[1e8 * steep, spanning(steep, 1e-4 * flat), 1e-8 * flat]
 
 
 def _condense_splits(

@@ -1,5 +1,6 @@
 """The linear models as scikit-learn estimators. Each hands its data to a plain function."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -133,39 +134,36 @@ class LogisticRegression(ClassifierMixin, Model):
             raise SeparableError(f"Fitting class {label!r} against the rest: {error}") from None
 
 
-class Ridge(LinearModel):
+class _Penalised(LinearModel):
+    _path: Callable[..., Matrix]
+
+    def __init__(self, lam: float = 0.1, fit_intercept: bool = True) -> None:
+        self.lam = lam
+        self.fit_intercept = fit_intercept
+
+    @all_or_nothing
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Set `intercept_` and `coef_`. X has one row a sample and no column of ones."""
+        (w,) = self._path(*regression_data(self, X, y), [as_penalty(self.lam)], self.fit_intercept)
+        self.intercept_, self.coef_ = float(w[0]), w[1:]
+        return self
+
+
+class Ridge(_Penalised):
     """The minimiser of ‖Xw − y‖² / N + λ Σ w_j². The intercept is free, and nothing is rescaled.
 
     >>> Ridge(lam=5).fit([[0], [1], [2], [3]], [101, 103, 105, 107]).coef_.round(6)
     array([0.4])
     """
 
-    def __init__(self, lam: float = 0.1, fit_intercept: bool = True) -> None:
-        self.lam = lam
-        self.fit_intercept = fit_intercept
-
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Set `intercept_` and `coef_`. X has one row a sample and no column of ones."""
-        (w,) = ridge_path(*regression_data(self, X, y), [as_penalty(self.lam)], self.fit_intercept)
-        self.intercept_, self.coef_ = float(w[0]), w[1:]
-        return self
+    _path = staticmethod(ridge_path)
 
 
-class Lasso(LinearModel):
+class Lasso(_Penalised):
     """The minimiser of ‖Xw − y‖² / N + λ Σ |w_j|. The intercept is free, and nothing is rescaled.
 
     >>> Lasso(lam=6).fit([[0], [1], [2], [3]], [1, 3, 4, 8]).coef_
     array([0.])
     """
 
-    def __init__(self, lam: float = 0.1, fit_intercept: bool = True) -> None:
-        self.lam = lam
-        self.fit_intercept = fit_intercept
-
-    @all_or_nothing
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Set `intercept_` and `coef_`. X has one row a sample and no column of ones."""
-        (w,) = lasso_path(*regression_data(self, X, y), [as_penalty(self.lam)], self.fit_intercept)
-        self.intercept_, self.coef_ = float(w[0]), w[1:]
-        return self
+    _path = staticmethod(lasso_path)

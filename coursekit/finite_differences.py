@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from coursekit._checks.arrays import EPSILON, Gradient, Objective, Vector, as_vector
 from coursekit._checks.functions import guarded, guarded_gradient
+from coursekit._numerics.differences import adaptive_difference
 
 
 def central_differences(f: Objective, w: Vector, h: Vector) -> Vector:
@@ -73,33 +74,14 @@ def check_gradient(f: Objective, grad: Gradient, w: ArrayLike) -> GradientCheck:
     Component 1 (counted from 0) is off: grad gives 3, but finite differences give 6.
     """
     w, f = as_vector(w, "w"), guarded(f)
-    # This step balances the error of the formula, about h², against rounding, about ε / h.
+    # At this step the error of the formula, about h², equals that of rounding, about ε / h.
     h = EPSILON ** (1 / 3) * np.maximum(np.abs(w), 1e-3)
     with np.errstate(all="ignore"):
         given, estimate = guarded_gradient(grad)(w), central_differences(f, w, h)
         uncertainty = 20 * EPSILON * abs(f(w)) / h
         settled = np.maximum(np.abs(given - estimate), uncertainty) < 1e-6 * np.abs(estimate)
         for j in np.flatnonzero(~settled):  # The step may not suit the units of these weights.
-            estimate[j], uncertainty[j] = _surest_slope(f, w, int(j))
+            estimate[j], uncertainty[j] = adaptive_difference(f, w, int(j))
     if not np.isfinite(uncertainty).all():
         raise ValueError("f is not finite at or next to w. Look for NaN in the data, or move w.")
     return GradientCheck(given, estimate, uncertainty)
-
-
-def _surest_slope(f: Objective, w: Vector, j: int) -> tuple[float, float]:
-    """Return ∂f/∂w_j and its uncertainty, from the best of a series of ever longer steps."""
-    here, axis, size = f(w), np.arange(len(w)) == j, abs(w[j]) or 1
-    best, least, previous = np.nan, np.inf, np.nan
-    for h in size * 6.7 ** np.arange(-18 if w[j] == 0 else -12, 40):
-        ahead, behind = f(w + h * axis), f(w - h * axis)
-        if ahead == here == behind and h < 1e-3 * size:  # Too short for f to notice.
-            continue
-        slope, bend = (ahead - behind) / (2 * h), abs(ahead - 2 * here + behind) / (2 * h)
-        # Rounding, how far the slopes on the two sides differ, and how far the estimate has moved.
-        error = 20 * EPSILON * abs(here) / h + bend + 2 * abs(slope - previous)
-        if error < least:
-            best, least = slope, error
-        if error > 1000 * least or least < 1e-9 * abs(best) or not np.isfinite(slope):
-            break
-        previous = slope
-    return best, least

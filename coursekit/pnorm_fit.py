@@ -13,7 +13,7 @@ from coursekit._checks.arrays import EPSILON, Matrix, Vector, as_data
 from coursekit._checks.settings import as_flag
 from coursekit._numerics.bases import principal_axes
 from coursekit._numerics.pnorm_barrier import minimise_from_inside
-from coursekit._numerics.pnorm_pulls import best_length, free_directions, strong
+from coursekit._numerics.pnorm_influence import best_length, free_directions, influential
 from coursekit.least_squares import Solution
 from coursekit.pnorm_loss import LEAST, reweighted_step
 
@@ -67,12 +67,12 @@ def _minimise(Q: Matrix, y: Vector, p: float) -> Vector:
         power *= 4
         v, r = _reweight(Q, v, r, power, tolerance=0.1 / power)
     v, r = _reweight(Q, v, r, p, tolerance=1e-12)
-    free, rows = free_directions(Q, strong(r, p))
+    free, rows = free_directions(Q, influential(r, p))
     return v + free @ _minimise(Q[rows] @ free, -r[rows], p) if rows.any() else v
 
 
 def _reweight(Q: Matrix, v: Vector, r: Vector, p: float, tolerance: float) -> tuple[Vector, Vector]:
-    """Take reweighted steps until they move no strong residual by `tolerance` of the largest."""
+    """Take reweighted steps until no influential residual moves by `tolerance` of the largest."""
     zeros = np.zeros_like(v)
     for _ in range(MOST_STEPS):
         if (largest := np.abs(r).max()) < EPSILON**2:  # The fit is exact.
@@ -83,7 +83,7 @@ def _reweight(Q: Matrix, v: Vector, r: Vector, p: float, tolerance: float) -> tu
             rows, targets = np.vstack([Q[counted], np.eye(len(v))]), np.append(-r[counted], zeros)
         step = reweighted_step(rows, targets, zeros, p)
         move = Q @ step
-        length, reach = best_length(r, move, p), np.abs(move[strong(r, p)]).max()
+        length, reach = best_length(r, move, p), np.abs(move[influential(r, p)]).max()
         v, r = v + length * step, r + length * move
         if min(length, 1) * reach < tolerance * largest:
             return v, r

@@ -83,11 +83,3 @@ class Quadratic:
     def gradient(self, w: ArrayLike) -> Vector:
         """Return b + Hw."""
         return self.b + self.H @ as_length(w, "w", len(self.H))
-
-    def stationary_point(self) -> Vector:
-        """Return the one point where the gradient vanishes, −H⁻¹b."""
-        if _singular(self.H):
-            raise ValueError(
-                "H is singular, so f has either no stationary point or a line of them."
-            )
-        return np.linalg.solve(self.H, -self.b) + 0.0

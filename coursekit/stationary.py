@@ -1,20 +1,17 @@
 """Finding the points where the gradient vanishes, and classifying them by the Hessian."""
 
-import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import sympy as sp
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
-from coursekit._numerics.roots import Point, candidates, value_at
+from coursekit._numerics.roots import Point, candidates, distinct, real_samples, value_at
 from coursekit.calculus import Variables, gradient, hessian, variables_of
 from coursekit.quadratics import definiteness
 
 _KINDS = {"positive definite": "minimum", "negative definite": "maximum", "indefinite": "saddle"}
 _KINKS = (sp.Abs, sp.Max, sp.Min, sp.Piecewise, sp.sign, sp.floor, sp.ceiling)
-_SAMPLES = [sp.Rational(n, 97) for n in (1, -31, 59, -113, 251, -701, 9973)]
 _INCOMPLETE = (
     "The list of stationary points cannot be proved complete: {}. "
     "Search numerically instead, with ck.gradient_descent from several starts."
@@ -61,11 +58,7 @@ def stationary_points(expr: sp.Expr, variables: Variables = None) -> list[Statio
         points = [point for point in candidates(slopes, w) if _is_stationary(f, g, point, w)]
     except NotImplementedError:
         raise ValueError(_INCOMPLETE.format("∇f = 0 has no closed form within reach")) from None
-    kept: list[Point] = []
-    for point in sorted(points, key=lambda p: (len(p), [next(_places(p, w))[v].n() for v in w])):
-        if not any(_includes(other, point, w) for other in kept):
-            kept.append(point)
-    return [_describe(f, H, point, w) for point in kept]
+    return [_describe(f, H, point, w) for point in distinct(points, w)]
 
 
 def classify(H: sp.Matrix) -> tuple[str, str]:
@@ -90,18 +83,8 @@ def _describe(f: sp.Expr, H: sp.Matrix, point: Point, w: list[sp.Symbol]) -> Sta
     return StationaryPoint(tuple(map(sp.expand, place)), sp.expand(f.subs(point)), kind, reason)
 
 
-def _places(point: Point, w: list[sp.Symbol]) -> Iterator[Point]:
-    """Yield the point itself or, if some of its variables are free, real samples of it."""
-    free = [v for v in w if v not in point]
-    for values in itertools.islice(itertools.product(_SAMPLES, repeat=len(free)), 50):
-        at = dict(zip(free, values))
-        place = at | {v: c.subs(at) for v, c in point.items()}
-        if all(c.n().is_real and sp.check_assumptions(c, v) is not False for v, c in place.items()):
-            yield place
-
-
 def _is_stationary(f: sp.Expr, g: sp.Matrix, point: Point, w: list[sp.Symbol]) -> bool:
-    places = [place for place in _places(point, w) if value_at(f, place) is not sp.nan]
+    places = [place for place in real_samples(point, w) if value_at(f, place) is not sp.nan]
     slopes = [value_at(slope, place) for place in places for slope in g]
     if sp.nan in slopes:
         raise ValueError(_INCOMPLETE.format(f"f may have a kink at {point}"))
@@ -109,7 +92,3 @@ def _is_stationary(f: sp.Expr, g: sp.Matrix, point: Point, w: list[sp.Symbol]) -
     if not stationary and len(point) < len(w) and not f.subs(point).has(sp.nan, sp.zoo):
         raise NotImplementedError  # Samples cannot rule out the whole of a curve.
     return stationary
-
-
-def _includes(other: Point, point: Point, w: list[sp.Symbol]) -> bool:
-    return all(value_at(v - c, at) == 0 for at in _places(point, w) for v, c in other.items())

@@ -87,10 +87,9 @@ class Recorder:
         # gradient is below any tolerance although no minimum is near.
         if self._tol is not None and (loss <= self._kept[0][2] or slope > self._tol):
             return slope <= self._tol
+        # The next test costs a gradient, so it is seldom made while the slope is steep.
         if slope > 1e-6 * self._steepest and self._seen % 16 != 1:
-            return (
-                False  # The test costs a gradient, so it is seldom made while the slope is steep.
-            )
+            return False
         # A weight that tends to 0 never settles in its leading digits, so try 0 in its place.
         rounded = np.where(np.abs(w) <= PRECISION * self._farthest, 0, w)
         return self._vanishes(w, gradient, loss) or (

@@ -1,7 +1,7 @@
 """Minimising ‖Qv − y‖_p for 1 ≤ p < 2, where the curvature is infinite at a zero residual.
 
 Q has orthonormal columns. Write each residual as r = a − b with a, b > 0, so that the loss becomes
-the smooth Σ (a + b)^p / p. With u the pull of each sample, the minimiser satisfies
+the smooth Σ (a + b)^p / p. With u the influence of each sample, the minimiser satisfies
 
     Q'u = 0,    z = (a + b)^(p−1) ∓ u ≥ 0,    a z_a = b z_b = 0.
 
@@ -12,10 +12,9 @@ to the level of rounding. Mehrotra's predictor and corrector choose how fast it 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from coursekit._checks.arrays import EPSILON, Matrix, Vector
-from coursekit._numerics.factors import cholesky, triangle
+from coursekit._numerics.factors import cholesky, substitute, triangle
 from coursekit._numerics.gram import weighted_blocks, weighted_gram
 
 MOST_STEPS = 300
@@ -102,7 +101,7 @@ class _Linearised:
         wanted = products / at.parts
         force = wanted - self.ideal_z
         bias = self.shares[0] * force[0] - self.shares[1] * force[1]
-        dv = lapack.dpotrs(self.R, (bias - self.h * self.drift - at.u) @ self.Q)[0]
+        dv = substitute(self.R, (bias - self.h * self.drift - at.u) @ self.Q)
         dr = self.Q @ dv + self.drift
         parts = (force[0] + force[1]) / self.divisor + SIGNS * self.shares * dr
         return Point(dv, self.h * dr - bias, parts, wanted - at.z - self.stiffness * parts)

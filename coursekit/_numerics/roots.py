@@ -6,6 +6,7 @@ follow from it, so none can be lost. Spurious ones can be gained: the caller mus
 
 import itertools
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import sympy as sp
@@ -13,6 +14,7 @@ from sympy.polys.matrices import DomainMatrix
 
 Point = dict[sp.Symbol, sp.Expr]  # An unknown that is left out is free.
 MOST_ROOTS = 64  # The product of the degrees. Much past it, elimination takes minutes.
+_SAMPLES = [sp.Rational(n, 97) for n in (1, -31, 59, -113, 251, -701, 9973)]
 
 
 def value_at(e: sp.Expr, point: Point) -> sp.Expr:
@@ -80,6 +82,33 @@ def candidates(equations: list[sp.Expr], w: list[sp.Symbol], tries: int = 2) -> 
         flat = candidates([*p.all_coeffs(), *others], w, tries)
         return substitute(v, -p.TC() / p.LC(), others) + flat
     raise NotImplementedError
+
+
+def distinct(points: list[Point], w: list[sp.Symbol]) -> list[Point]:
+    """Return the points in order, without those that repeat another or lie on its curve."""
+
+    def includes(other: Point, point: Point) -> bool:
+        places = real_samples(point, w)
+        return all(value_at(v - c, at) == 0 for at in places for v, c in other.items())
+
+    def position(point: Point) -> tuple[int, list[sp.Expr]]:
+        return len(point), [next(real_samples(point, w))[v].n() for v in w]
+
+    kept: list[Point] = []
+    for point in sorted(points, key=position):
+        if not any(includes(other, point) for other in kept):
+            kept.append(point)
+    return kept
+
+
+def real_samples(point: Point, w: list[sp.Symbol]) -> Iterator[Point]:
+    """Yield the point itself or, if some of its variables are free, real samples of it."""
+    free = [v for v in w if v not in point]
+    for values in itertools.islice(itertools.product(_SAMPLES, repeat=len(free)), 50):
+        at = dict(zip(free, values))
+        place = at | {v: c.subs(at) for v, c in point.items()}
+        if all(c.n().is_real and sp.check_assumptions(c, v) is not False for v, c in place.items()):
+            yield place
 
 
 def _factors(e: sp.Expr) -> list[sp.Expr] | None:

@@ -1,9 +1,11 @@
-"""Lone, bagged and boosted trees as estimators."""
+"""Lone, bagged and boosted trees as estimators.
 
-import math
+`@dataclass` writes each constructor. Editors show the settings only if the subclass repeats it.
+"""
+
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -18,20 +20,18 @@ from coursekit._checks.estimator import (
     new_features,
     regression_data,
 )
-from coursekit._checks.settings import as_amount, as_count, as_penalty, require_memory
-from coursekit._numerics.threads import Team
+from coursekit._checks.settings import as_amount, as_penalty
 from coursekit.logistic import class_probabilities, likeliest_class
 from coursekit.stopping import early_stopping
+from coursekit.trees import _settings
 from coursekit.trees._fast.binning import MOST_BINS
 from coursekit.trees._fast.compiling import frozen
 from coursekit.trees.bagging import bag, lone_tree
-from coursekit.trees.growing import NO_LIMIT, Rules
 from coursekit.trees.objectives import LOGISTIC, SQUARED, Loss
 from coursekit.trees.rounds import Grower, boost
 from coursekit.trees.tree import Forest, importances
 
 Validation = tuple[ArrayLike, ArrayLike] | None
-LEAST_TREE_BYTES = 250  # Even a single leaf has two arrays, each with a header.
 
 
 class _Trees(Model):
@@ -51,7 +51,7 @@ class _Regressor(RegressorMixin, _Trees):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Grow the trees, and set `trees_` and `feature_importances_`."""
         X, y = regression_data(self, X, y)
-        return self._fit(X, _squarable(y)[None])
+        return self._fit(X, _settings.squarable(y)[None])
 
     def predict(self, X: ArrayLike) -> Vector:
         """Return the prediction for each row of X."""
@@ -85,18 +85,19 @@ class _Classifier(ClassifierMixin, _Trees):
         return self.classes_[scores.argmax(axis=1)]
 
 
+@dataclass(eq=False, repr=False)
 class _Lone:
-    def __init__(self, max_depth: int | None = None, min_child_weight: float = 1.0) -> None:
-        self.max_depth = max_depth
-        self.min_child_weight = min_child_weight
+    max_depth: int | None = None
+    min_child_weight: float = 1.0
 
     def _fit(self, X: Matrix, Y: Matrix) -> Self:
-        self.tree_ = lone_tree(X, Y, _rules(self))
+        self.tree_ = lone_tree(X, Y, _settings.rules(self))
         self.trees_ = Forest([self.tree_])
         self.feature_importances_ = importances([self.trees_])
         return self
 
 
+@dataclass(eq=False, repr=False)
 class TreeRegressor(_Lone, _Regressor):
     """A regression tree, `tree_`. A node is split until its targets agree or it is at `max_depth`.
 
@@ -107,6 +108,7 @@ class TreeRegressor(_Lone, _Regressor):
     """
 
 
+@dataclass(eq=False, repr=False)
 class TreeClassifier(_Lone, _Classifier):
     """A classification tree, split by Gini impurity. The settings are those of `TreeRegressor`.
 
@@ -116,34 +118,27 @@ class TreeClassifier(_Lone, _Classifier):
     """
 
 
+@dataclass(eq=False, repr=False)
 class _Bagged:
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        max_depth: int | None = None,
-        min_child_weight: float = 1.0,
-        max_features: int | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_depth = max_depth
-        self.min_child_weight = min_child_weight
-        self.max_features = max_features
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_estimators: int = 100
+    max_depth: int | None = None
+    min_child_weight: float = 1.0
+    max_features: int | None = None
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _bag(self, X: Matrix, Y: Matrix) -> tuple[Matrix, NDArray[np.bool_]]:
         """Grow the trees. Return the out-of-bag scores, and which rows have one."""
-        rules, tried = _rules(self), _optional(self, "max_features") or X.shape[1]
-        seeds = _generator(self).integers(2**62, size=_tree_count(self)).tolist()
-        with _team(self, work=10 * X.size) as team:
-            trees, scores = bag(X, Y, rules, tried, seeds, team)
+        tried = _settings.optional_count(self, "max_features") or X.shape[1]
+        seeds = _settings.generator(self).integers(2**62, size=_settings.tree_count(self)).tolist()
+        with _settings.team(self, work=10 * X.size) as team:
+            trees, scores = bag(X, Y, _settings.rules(self), tried, seeds, team)
         self.trees_ = Forest(trees)
         self.feature_importances_ = importances([self.trees_])
         return scores, ~np.isnan(scores[:, 0])
 
 
+@dataclass(eq=False, repr=False)
 class BaggedRegressor(_Bagged, _Regressor):
     """The mean of `n_estimators` regression trees, which are in `trees_`.
 
@@ -159,6 +154,7 @@ class BaggedRegressor(_Bagged, _Regressor):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class BaggedClassifier(_Bagged, _Classifier):
     """The mean of the class shares of `n_estimators` trees. If their leaves are pure, it is a vote.
 
@@ -172,53 +168,39 @@ class BaggedClassifier(_Bagged, _Classifier):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class _Booster:
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        lam: float = 1.0,
-        gamma: float = 0.0,
-        min_child_weight: float = 1.0,
-        max_bins: int | None = 256,
-        subsample: float = 1.0,
-        colsample: float = 1.0,
-        patience: int | None = None,
-        loss: Loss | None = None,
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.lam = lam
-        self.gamma = gamma
-        self.min_child_weight = min_child_weight
-        self.max_bins = max_bins
-        self.subsample = subsample
-        self.colsample = colsample
-        self.patience = patience
-        self.loss = loss
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    n_estimators: int = 100
+    learning_rate: float = 0.1
+    max_depth: int | None = 3
+    lam: float = 1.0
+    gamma: float = 0.0
+    min_child_weight: float = 1.0
+    max_bins: int | None = 256
+    subsample: float = 1.0
+    colsample: float = 1.0
+    patience: int | None = None
+    loss: Loss | None = None
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _fit(self, X: Matrix, Y: Matrix, usual: Loss, held: tuple[Matrix, Matrix] | None) -> Self:
         """Boost one sum of trees for each row of targets in Y, in step with each other."""
-        loss, rng = usual if self.loss is None else self.loss, _generator(self)
+        loss, rng = usual if self.loss is None else self.loss, _settings.generator(self)
         if not isinstance(loss, Loss):
             raise ValueError(f"loss must be None or a trees.objectives.Loss, not {loss!r}.")
-        rules = _rules(self)._replace(
+        rules = _settings.rules(self)._replace(
             lam=as_penalty(self.lam),
             gamma=as_amount(self.gamma, "gamma"),
-            eta=_share(self, "learning_rate"),
+            eta=_settings.share(self, "learning_rate"),
         )
-        max_bins, patience = _optional(self, "max_bins", 2, MOST_BINS), _optional(self, "patience")
-        K, shares = _tree_count(self), (_share(self, "subsample"), _share(self, "colsample"))
-        if patience and held is None:
+        max_bins = _settings.optional_count(self, "max_bins", 2, MOST_BINS)
+        shares = _settings.share(self, "subsample"), _settings.share(self, "colsample")
+        K = _settings.tree_count(self)
+        if _settings.optional_count(self, "patience") and held is None:
             X, Y, held = _hold_out(X, Y, rng)
         self.start_ = np.array([loss.start(y) for y in Y])
-        with _team(self, work=X.size if max_bins else 0) as team:
+        with _settings.team(self, work=X.size if max_bins else 0) as team:
             grower = Grower(X, rules, max_bins, team, shares, rng)
             boosters = [boost(frozen(y), start, loss, grower) for y, start in zip(Y, self.start_)]
             rounds = islice(zip(*boosters), K)
@@ -272,6 +254,7 @@ class _Booster:
         return map(np.hstack, zip(*totals))
 
 
+@dataclass(eq=False, repr=False)
 class BoostedRegressor(_Booster, _Regressor):
     """A constant plus a sum of trees, each a Newton step on Σ ℓ + Σ (γT + ½λ Σ w²).
 
@@ -301,9 +284,10 @@ class BoostedRegressor(_Booster, _Regressor):
         if validation is not None:
             X_held, y_held = self._validation_data(validation, as_vector)
             held = X_held, y_held[None]
-        return self._fit(X, _squarable(y)[None], SQUARED, held)
+        return self._fit(X, _settings.squarable(y)[None], SQUARED, held)
 
 
+@dataclass(eq=False, repr=False)
 class BoostedClassifier(_Booster, _Classifier):
     """Boosting on the cross-entropy. The settings are those of `BoostedRegressor`.
 
@@ -332,10 +316,6 @@ class BoostedClassifier(_Booster, _Classifier):
     def predict_proba(self, X: ArrayLike) -> Matrix:
         """Return the probabilities. One-versus-rest sigmoids are rescaled to add up to 1."""
         return class_probabilities(self.decision_function(X))
-
-    def staged_predict_proba(self, X: ArrayLike) -> Iterator[Matrix]:
-        """Yield the probabilities after one round, after two, and so on."""
-        return (class_probabilities(_raw(s)) for s in self._stages(new_features(self, X)))
 
     def _labels(self, scores: Matrix) -> NDArray[Any]:
         return self.classes_[likeliest_class(_raw(scores))]
@@ -368,51 +348,3 @@ def _indicators(codes: NDArray[np.intp], classes: range) -> Matrix:
 
 def _mean_or_nan(errors: NDArray[Any]) -> float:
     return float(errors.mean()) if len(errors) else np.nan
-
-
-def _squarable(y: Vector) -> Vector:
-    """Refuse targets whose squares, which a gain is made of, would leave the range of floats."""
-    size = np.abs(y).max()
-    if size > 1e100 or 0 < size < 1e-100:
-        raise ValueError(f"Targets of size {size:.3g} cannot be squared. Change their units.")
-    return y
-
-
-def _optional(model: Any, name: str, least: int = 1, most: float = math.inf) -> int | None:
-    value = getattr(model, name)
-    return None if value is None else as_count(value, name, least, most)
-
-
-def _share(model: Any, name: str) -> float:
-    return as_amount(getattr(model, name), name, positive=True, most=1)
-
-
-def _rules(model: Any) -> Rules:
-    depth = _optional(model, "max_depth", least=0)
-    # Every sample has h > 0, so any positive least weight rules out an empty child.
-    least = max(as_amount(model.min_child_weight, "min_child_weight"), math.ulp(0))
-    return Rules(NO_LIMIT if depth is None else min(depth, NO_LIMIT), least)
-
-
-def _tree_count(model: Any) -> int:
-    K = as_count(model.n_estimators, "n_estimators")
-    if getattr(model, "patience", None) is None:  # Early stopping may never reach the count.
-        require_memory(K * LEAST_TREE_BYTES, f"n_estimators = {K:,}")
-    return K
-
-
-def _team(model: Any, work: float) -> Team:
-    if model.n_jobs == 0 or not isinstance(model.n_jobs, Integral | None):
-        raise ValueError(
-            f"n_jobs must be a number of threads, or -1 for all, not {model.n_jobs!r}."
-        )
-    return Team(None if model.n_jobs is None else int(model.n_jobs), work)
-
-
-def _generator(model: Any) -> np.random.Generator:
-    """Return a generator for any `random_state` that scikit-learn or numpy would take."""
-    if isinstance(model.random_state, np.random.RandomState):
-        return np.random.default_rng(model.random_state.randint(2**31 - 1))
-    if isinstance(model.random_state, np.random.Generator):
-        return model.random_state
-    return np.random.default_rng(_optional(model, "random_state", least=0))

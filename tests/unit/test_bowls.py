@@ -10,7 +10,7 @@ from coursekit.quadratics import Quadratic
 
 def test_each_ellipse_is_a_contour_at_its_gap():
     f = Quadratic([[2, -2], [-2, 8]], b=[1, 3])
-    best = f.stationary_point()
+    best = np.linalg.solve(f.H, -f.b)
     (line,) = bowls.ellipses(plots.figure()[1], f.H, best, [1, 4])
     rings = line.get_xydata().reshape(2, -1, 2)[:, :-1]
     for ring, gap in zip(rings, [1, 4]):

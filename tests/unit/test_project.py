@@ -67,7 +67,8 @@ def loaded_by(script, libraries):
 def test_imports_run_one_way():
     faults = []
     for path in (ROOT / "coursekit").rglob("*.py"):
-        if path.name != "__main__.py":
+        # These two are the entrances, above every layer.
+        if path not in (ROOT / "coursekit/__init__.py", ROOT / "coursekit/__main__.py"):
             own = layer(".".join(path.relative_to(ROOT).with_suffix("").parts))
             banned = FORBIDDEN[own] | {"tools", "statsmodels", "xgboost", "lightgbm"}
             faults += [(path.name, name) for name in imports(path) if layer(name) in banned]

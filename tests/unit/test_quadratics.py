@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import sympy as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -65,11 +64,6 @@ def test_the_gradient_of_a_quadratic_matches_finite_differences(seed):
     assert ck.check_gradient(f, f.gradient, w)
 
 
-def test_a_trough_has_no_single_stationary_point():
-    with pytest.raises(ValueError, match="singular"):
-        Quadratic([[1, 1], [1, 1]]).stationary_point()
-
-
 @pytest.mark.parametrize(
     ("matrix", "name"),
     [
@@ -89,11 +83,3 @@ def test_rounding_gives_no_minor_a_false_sign():
     assert leading_minors(np.outer(v, v))[1:].tolist() == [0, 0]
     with pytest.raises(ValueError, match="Rescale"):
         leading_minors(1e-200 * np.eye(2))
-
-
-def test_a_badly_scaled_saddle_has_its_stationary_point():
-    assert_allclose(Quadratic([[0, 1e-20], [1e-20, 1]], [-1e-20, -1]).stationary_point(), [0, 1])
-
-
-def test_stationary_points_are_classified_by_the_test_that_the_lecture_shows(executed):
-    assert ck.definiteness in executed(lambda: ck.stationary_points(sp.Symbol("w") ** 2))

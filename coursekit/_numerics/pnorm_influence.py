@@ -1,15 +1,15 @@
-"""The pulls |r|^(p−1) of a p-norm fit, weighed against the strongest so that none overflows."""
+"""The influences |r|^(p−1) in a p-norm fit, as shares of the largest so that none overflows."""
 
 import numpy as np
 from scipy.optimize import brentq
 
 from coursekit._checks.arrays import Matrix, Vector
 
-FAINT = 1e-4  # A pull this far below the strongest cannot be trusted to settle a direction.
+SLIGHT = 1e-4  # An influence this far below the largest cannot be trusted to settle a direction.
 
 
 def best_length(r: Vector, move: Vector, p: float) -> float:
-    """Return the t ≥ 0 that minimises ‖r + t·move‖_p, where the pulls along the move balance."""
+    """Return the t ≥ 0 that minimises ‖r + t·move‖_p, where its derivative in t is 0."""
     least = 1e-40 ** (1 / (p - 1))  # Powers close to underflow are slow, and would change no sum.
 
     def slope(t: float) -> float:
@@ -26,9 +26,9 @@ def best_length(r: Vector, move: Vector, p: float) -> float:
     return brentq(slope, t / 2, t, xtol=t / 1000)
 
 
-def strong(r: Vector, p: float) -> np.ndarray:
-    """Mark the samples whose pull is not `FAINT`. Below p = 2 small residuals count the most."""
-    return np.abs(r) >= (p > 2) * FAINT ** (1 / (p - 1)) * np.abs(r).max()
+def influential(r: Vector, p: float) -> np.ndarray:
+    """Mark the samples of more than `SLIGHT` influence. Below p = 2, every sample counts."""
+    return np.abs(r) >= (p > 2) * SLIGHT ** (1 / (p - 1)) * np.abs(r).max()
 
 
 def free_directions(Q: Matrix, held: np.ndarray) -> tuple[Matrix, np.ndarray]:
