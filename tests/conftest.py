@@ -3,6 +3,7 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
@@ -44,3 +45,22 @@ def executed():
         return seen
 
     return watch
+
+
+@pytest.fixture
+def uncompiled(monkeypatch):
+    """Give a function that has Python run a module's kernel, so that its calls can be watched."""
+
+    def with_fields(value):
+        return value.view(np.recarray) if np.dtype(getattr(value, "dtype", float)).names else value
+
+    def replace(module, name):
+        kernel = getattr(module, name)
+
+        def run(*arguments):
+            with np.errstate(all="ignore"):  # As in a kernel.
+                return kernel.py_func(*map(with_fields, arguments))
+
+        monkeypatch.setattr(module, name, run)
+
+    return replace

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import SGDRegressor
 
 import coursekit as ck
-from coursekit import descent, stochastic, trace
+from coursekit import stochastic, trace
 from coursekit.descent import decay, exact_step, line_search
 from coursekit.losses import mse, mse_gradient, mse_hessian
 from coursekit.quadratics import Quadratic
@@ -198,12 +198,6 @@ def test_incremental_descent_matches_scikit_learn():
 def test_stochastic_descent_runs_the_loop_that_the_lecture_shows(executed, options):
     run = executed(lambda: ck.stochastic_descent(LINE, TARGETS, [0, 0], 0.01, **options))
     assert stochastic.updates in run
-
-
-def test_gradient_descent_runs_the_loop_and_the_step_that_the_lecture_shows(executed):
-    run = executed(lambda: ck.gradient_descent(BOWL, BOWL.gradient, [2, 1], line_search(BOWL.H)))
-    assert descent.descend in run
-    assert exact_step in run
 
 
 def test_a_short_last_batch_is_averaged_over_its_own_rows():

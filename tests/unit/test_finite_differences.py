@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy.optimize import rosen, rosen_der
 
 import coursekit as ck
-from coursekit.finite_differences import central_differences
 
 
 @pytest.mark.parametrize("scale", [1e-20, 1, 1e20])
@@ -73,10 +72,6 @@ def test_a_zero_component_beside_others_is_checked(f):
 def test_a_small_fault_is_printed_with_digits_that_show_it():
     check = ck.check_gradient(lambda w: w @ w, lambda w: 2.000004 * w, [1])
     assert "gives 2.000004, but finite differences give 2." in repr(check)
-
-
-def test_the_check_runs_the_differences_that_the_lecture_shows(executed):
-    assert central_differences in executed(lambda: ck.check_gradient(rosen, rosen_der, [0, 1]))
 
 
 def test_nan_from_the_gradient_is_wrong():

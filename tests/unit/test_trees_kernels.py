@@ -30,19 +30,6 @@ def probe():
 """
 
 
-def as_python(kernel):
-    """Return the code that numba compiles, run by Python so that its calls can be watched."""
-
-    def with_fields(value):
-        return value.view(np.recarray) if getattr(value, "dtype", X.dtype).names else value
-
-    def run(*arguments):
-        with np.errstate(all="ignore"):  # As in a kernel.
-            return kernel.py_func(*map(with_fields, arguments))
-
-    return run
-
-
 @pytest.mark.parametrize(
     ("model", "shown", "other"),
     [
@@ -65,10 +52,10 @@ def as_python(kernel):
         ),
     ],
 )
-def test_a_fit_runs_the_code_that_the_lecture_shows(model, shown, other, executed, monkeypatch):
+def test_a_fit_runs_the_code_that_the_lecture_shows(model, shown, other, executed, uncompiled):
     compiled = model.fit(X, y).trees_.scores
-    monkeypatch.setattr(growing, "_grow", as_python(growing._grow))
-    monkeypatch.setattr(histograms, "_split", as_python(histograms._split))
+    uncompiled(growing, "_grow")
+    uncompiled(histograms, "_split")
     calls = executed(lambda: model.fit(X, y))
     assert all(function in calls for function in [*shown, splitting.gain])
     assert other not in calls
