@@ -83,3 +83,13 @@ class Quadratic:
     def gradient(self, w: ArrayLike) -> Vector:
         """Return b + Hw."""
         return self.b + self.H @ as_length(w, "w", len(self.H))
+
+    def stationary_point(self) -> Vector:
+        """Return the one point where the gradient vanishes, −H⁻¹b.
+
+        >>> Quadratic(H=[[4, 3], [3, 2]], b=[-2, 1]).stationary_point()
+        array([-7., 10.])
+        """
+        if _singular(self.H):
+            raise ValueError("H is singular, so f has no stationary point, or a line of them.")
+        return np.linalg.solve(self.H, -self.b) + 0.0

@@ -317,6 +317,10 @@ class BoostedClassifier(_Booster, _Classifier):
         """Return the probabilities. One-versus-rest sigmoids are rescaled to add up to 1."""
         return class_probabilities(self.decision_function(X))
 
+    def staged_predict_proba(self, X: ArrayLike) -> Iterator[Matrix]:
+        """Yield the probabilities after one round, after two, and so on."""
+        return (class_probabilities(_raw(s)) for s in self._stages(new_features(self, X)))
+
     def _labels(self, scores: Matrix) -> NDArray[Any]:
         return self.classes_[likeliest_class(_raw(scores))]
 

@@ -140,6 +140,12 @@ def test_the_scores_kept_while_boosting_are_the_predictions(settings):
     assert np.array_equal(seen[1:], list(model.staged_predict(X))[:-1])
 
 
+def test_staged_probabilities_are_those_of_shorter_runs():
+    X, y = noisy()
+    first, _ = ck.BoostedClassifier(2).fit(X, y > y.mean()).staged_predict_proba(X)
+    assert first == pytest.approx(ck.BoostedClassifier(1).fit(X, y > y.mean()).predict_proba(X))
+
+
 def test_staged_predictions_are_those_of_shorter_runs():
     X, y = noisy()
     stages = list(ck.BoostedRegressor(6).fit(X, y).staged_predict(X))
