@@ -9,7 +9,6 @@ from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
-from tools import ROOT
 from tools.build import chosen
 from tools.site import HERE, SITE, SOURCE, answers, runtime
 from tools.site.checkable import checkable
@@ -17,8 +16,8 @@ from tools.site.drawing import drawn
 from tools.site.lecture import cells_of, write_page
 from tools.site.links import for_sphinx
 from tools.site.reference import api_page, formula_sheet
+from tools.source import NOTEBOOKS
 
-GLOSSARY = ROOT / "docs" / "glossary.md"
 # Sphinx's own search, and the bundles and speech rules of MathJax that no page loads.
 _UNUSED = ["searchindex.js", "_static/searchtools.js", "_static/mathjax/[a-su-z]*.js"]
 _UNUSED += ["_static/mathjax/tex-[ms]*.js", "_static/mathjax/tex-chtml-*.js"]
@@ -66,11 +65,9 @@ def _write_lectures(folders: list[Path]) -> None:
 def _write_reference(lectures: list[Path]) -> None:
     (SOURCE / "formulas.md").write_text(formula_sheet(lectures), "utf-8")
     (SOURCE / "api.rst").write_text(api_page(), "utf-8")
-    if GLOSSARY.exists():
-        shutil.copy(GLOSSARY, SOURCE)
+    shutil.copy(NOTEBOOKS / "glossary.md", SOURCE)
     for page in SOURCE.glob("*.md"):
-        text = for_sphinx(page.read_text("utf-8"))
-        page.write_text(text if GLOSSARY.exists() else text.replace("\nglossary\n", "\n"), "utf-8")
+        page.write_text(for_sphinx(page.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":

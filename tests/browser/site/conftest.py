@@ -13,7 +13,7 @@ from tools.site.serve import serving
 
 NUMBERS = os.environ.get("SITE_LECTURES", "").split()
 LECTURES = [path.stem for path in chosen(NUMBERS)]
-REFERENCE = ["notation", "formulas", "api", *["glossary"] * (ROOT / "docs/glossary.md").exists()]
+REFERENCE = ["glossary", "notation", "formulas", "api"]
 
 
 def pytest_generate_tests(metafunc):
