@@ -45,7 +45,8 @@ def mark(folder: Path, submissions: Path, roster: Path | None = None) -> None:
         _write_marks(folder, ledger.files(scripts) | {KEY: key.remembering(marker.sheet)})
         (folder / pages.FEEDBACK).mkdir(exist_ok=True)
         for page in (folder / pages.FEEDBACK).glob("*.html"):
-            page.unlink()
+            if pages.POLICY.encode() in page.read_bytes():  # Ours, from an earlier marking.
+                page.unlink()
         for path, script in tqdm(named.items(), "Feedback", unit=" pages"):
             (folder / path).write_bytes(pages.feedback_page(marker, script))
         write(folder / pages.CLASS, pages.class_page(marker, named, absent))

@@ -100,7 +100,8 @@ def prompts(problem: Problem, on_paper: bool = False) -> list[str]:
         named = not on_paper or not part.text or isinstance(part.question, Function)
         label = f"**({letter})** " + f"`{part.name}`: " * named
         text = f"{label}{part.text}" + ("\n\n" if part.text.endswith(("|", "```")) else " ")
-        texts.append(f"{text}{_form(part, on_paper)} **[{points(part.points)}]**")
+        worth = points(part.points).replace(" ", "\N{NO-BREAK SPACE}")
+        texts.append(f"{text}{_form(part, on_paper)} **[{worth}]**")
         if isinstance(question := part.question, Function):
             example = _example(question, part)
             lines = question.example(example, result=question.wanted(example))

@@ -25,13 +25,14 @@ body { font: 16px/1.5 system-ui, sans-serif; max-width: 52em; margin: 2em auto; 
 pre { background: #f3f4f6; padding: .5em .7em; white-space: pre-wrap; overflow-wrap: anywhere }
 table { border-collapse: collapse; margin: .8em 0 }
 td, th { border-bottom: 1px solid #ccc; padding: .25em .7em; text-align: left; vertical-align: top }
+td p { margin: 0 }
 h2 { margin-top: 1.8em; border-bottom: 2px solid #ddd }
 math[display=block] { margin: .7em 0 }
 .verdict { border-left: 4px solid #8a949e; padding: 0 .8em; margin: .8em 0 1.5em }
 .correct { border-color: #009E73 } .wrong, .flags { border-color: #D55E00 }
 .bar { display: inline-block; height: .9em; background: #0072B2 }
 """
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MATHS = re.compile(r"(?s)(```.*?```|`[^`]*`|\\\$)|\$\$(.+?)\$\$|\$([^$]+)\$")
 _markdown = mistune.create_markdown(escape=True, plugins=["table"])
 
@@ -60,7 +61,7 @@ def rendered(text: str, maths: Callable[[str, bool], str] = _mathml) -> str:
 
 def _page(title: str, body: Iterable[str]) -> bytes:
     head = (
-        f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
     )
     lines = [
@@ -201,7 +202,7 @@ def _how_it_went(name: str, place: str, scripts: list[Script]) -> list[str]:
         return [
             f"<code>{name}</code>",
             "",
-            f"<p>{mean}Marked by hand so far: {len(marks)} of {len(answers)}.</p>",
+            f"<p>{mean}Marked so far: {len(marks)} of {len(answers)}.</p>",
         ]
     verdicts = [answer.verdict for answer, _ in answers]
     right = sum(verdict.status == "correct" for verdict in verdicts)

@@ -20,7 +20,7 @@ def run(tmp_path_factory):
 
     def execute(source):
         messages = []
-        kernel.execute_interactive(source, output_hook=messages.append, timeout=120)
+        kernel.execute_interactive(source, output_hook=messages.append, timeout=60)
         kinds = ("display_data", "execute_result", "stream", "error")
         return [nbformat.v4.output_from_msg(m) for m in messages if m["msg_type"] in kinds]
 
