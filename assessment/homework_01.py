@@ -216,7 +216,7 @@ def two_layers(rng: Generator) -> Problem:
             "flat_valley",
             2,
             r"""
-            Now let $\lambda = 0$. Describe all the global minima. Are they strict? Without computing it,
+            Now let $\lambda = 0$. Find all the global minima, and say why they are global. Are they strict? Without computing it,
             explain why the Hessian cannot be positive definite at any of them.
             """,
             Written(

@@ -88,7 +88,10 @@ def rates(rng: Generator) -> Problem:
             r"Each step multiplies the error $w - w^*$ by a matrix. Give it as a formula in $\alpha$.",
             Formula(
                 sp.eye(2) - alpha * H,
-                {"The ½ in $f$ cancels the 2 of the derivative.": sp.eye(2) - 2 * alpha * H},
+                {
+                    "The ½ in $f$ cancels the 2 of the derivative.": sp.eye(2) - 2 * alpha * H,
+                    "The identity matrix has ones on its diagonal only.": sp.ones(2) - alpha * H,
+                },
             ),
             r"$\nabla f = Hw - c = H(w - w^*)$, so the new error is $(I - \alpha H)(w - w^*)$.",
         ),
@@ -128,7 +131,7 @@ def convexity(rng: Generator) -> Problem:
     hessian = sp.hessian(f, (u, v))
     return Problem(
         "Where convexity ends",
-        f"For a constant $c$, let $f(u, v) = {a} u^2 + {b} v^2 + c\\,uv + e^{{{k}u}}$.",
+        f"For a constant $c$, let $f(u, v) = {a} u^2 + {b} v^2 + c\\,uv + e^{{{k}u}}$. In a formula, use `sp.exp`.",
         Part(
             "hessian",
             1,
@@ -140,6 +143,7 @@ def convexity(rng: Generator) -> Problem:
                     - sp.diag((k * k - k) * sp.exp(k * u), 0)
                 },
             ),
+            rf"Differentiate each entry of $\nabla f = {tex([f.diff(u), f.diff(v)])}$ in $u$ and in $v$.",
         ),
         Part(
             "largest_c",
@@ -163,7 +167,7 @@ def convexity(rng: Generator) -> Problem:
             2,
             r"""
             Let $c = 0$. Explain why the lecture's rule $\alpha \le 1/L$ gives no learning rate that
-            is safe from every start, and say what happens to a run that starts at a very large $u$.
+            is safe from every start, and say what the first step does to $f$ if $u$ starts very large.
             """,
             Written(
                 rf"""
@@ -309,7 +313,11 @@ def on_data(rng: Generator) -> Problem:
                 {
                     "That is the condition number of $X$. The Hessian's is its square.": np.sqrt(
                         high / low
+                    ),
+                    "The intercept is a weight too, so $X$ needs its column of ones.": np.linalg.cond(
+                        features
                     )
+                    ** 2,
                 },
             ),
             rf"The extreme eigenvalues are {low:.4g} and {high:.4g}.",

@@ -422,7 +422,7 @@ def on_data(rng: Generator) -> Problem:
                 for the same data in the same units, and in hours all three would gain the same amount.
                 """,
                 r"1 for $400 \log 60$, from the change of variables. 1 for saying that the model is the same, "
-                "and that a comparison needs the same units.",
+                "or that a comparison needs the same units.",
             ),
         ),
         given={"minutes": v},

@@ -88,6 +88,8 @@ def two_by_two(rng: Generator) -> Problem:
                     )
                     + reach,
                 },
+                # The exponential magnifies the rounding of the two answers before this one.
+                rtol=0.012,
             ),
             rf"Exponentiate both ends of ${w1:.4f} \pm 1.96 \times {se:.4f}$.",
         ),
@@ -374,7 +376,7 @@ def on_data(rng: Generator) -> Problem:
                 costs is a fixed probability, and is cheapest only for a calibrated model. A repair moves castings
                 across it, and so changes the numbers of false alarms and misses.
                 """,
-                "1 for equal AUCs, because the order is kept. 1 for castings that cross a fixed threshold, which assumes calibration.",
+                "1 for equal AUCs, because the order is kept. 1 for castings that cross the fixed threshold.",
             ),
         ),
         given={"scores": scores, "faulty": y},

@@ -135,6 +135,8 @@ def biased_slope(rng: Generator) -> Problem:
                     * (V + lam),
                     "Each $\\varepsilon_i$ is multiplied by $x_i$, so its variance is multiplied by $x_i^2$.": variance
                     / V,
+                    "$C$ is a mean, so its variance has a factor $1/N^2$ before the sum.": variance
+                    * N,
                 },
             ),
             r"$\operatorname{Var} C = \sigma^2 \sum_i x_i^2 / N^2 = \sigma^2 V/N$. Divide by $(V + \lambda)^2$.",
@@ -312,8 +314,9 @@ def in_code(rng: Generator) -> Problem:
                         X.T @ X + len(y) * lam * np.eye(len(v)), X.T @ y + len(y) * lam * v
                     ),
                 },
+                forbid=["coursekit", "sklearn"],
             ),
-            r"$\frac2N X^\top (Xw - y) + 2\lambda D(w - v) = 0$ gives $(X^\top X + N\lambda D)\, w = X^\top y + N\lambda D v$.",
+            r"Let $D$ be the identity with its first entry set to 0. Then $\frac2N X^\top (Xw - y) + 2\lambda D(w - v) = 0$ gives $(X^\top X + N\lambda D)\, w = X^\top y + N\lambda D v$.",
             example,
         ),
         Part(
@@ -394,7 +397,7 @@ def on_data(rng: Generator) -> Problem:
         `features` holds 8 synthetic measurements of each of 30 samples, and `y` their targets. Row `i` lies in
         fold `fold[i]`, from 0 to 4. The features share one scale, so do not standardise them. Compare ridge fits,
         each with an intercept, for $\lambda = {", ".join(names)}$. You may use `ck.Ridge`. Every
-        standard deviation over the five folds has the divisor 4.
+        standard deviation over the five folds has the divisor 4 (`ddof=1`).
         """,
         Part(
             "validation_errors",

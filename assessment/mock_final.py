@@ -335,7 +335,7 @@ def regression(rng: Generator) -> Problem:
         Part(
             "line",
             3,
-            f"Fit the line $w_0 + w_1 x$ to these samples, and give $(w_0, w_1)$.{table({'$x_i$': x, '$y_i$': y})}",
+            f"Here are five samples.{table({'$x_i$': x, '$y_i$': y})}Fit the line $w_0 + w_1 x$ to them, and give $(w_0, w_1)$.",
             Value([w0, w1]),
             rf"""
             **[1]** $\bar x = {x[2]}$ and $\bar y = {w0 + w1 * x[2]}$. **[1]** $\sum (x_i - \bar x)(y_i - \bar y) = {10 * w1}$ and $\sum (x_i - \bar x)^2 = 10$, so $w_1 = {w1}$.
@@ -412,7 +412,7 @@ def classification(rng: Generator) -> Problem:
         Part(
             "newton_step",
             4,
-            f"For the score $w_0 + w_1 x$ and these samples, find $(w_0, w_1)$ after one full Newton step from $w = 0$.{table({'$x_i$': x, '$y_i$': y})}",
+            f"Take the score $w_0 + w_1 x$ and these samples.{table({'$x_i$': x, '$y_i$': y})}Find $(w_0, w_1)$ after one full Newton step from $w = 0$.",
             Value(
                 step,
                 {"The step solves $H\\Delta = -\\nabla E$: mind the sign.": [-s for s in step]},
@@ -562,7 +562,8 @@ def boosting(rng: Generator) -> Problem:
             3,
             rf"""
             A booster has the loss $\tfrac12 (y - \hat y)^2$, with $\lambda = 1$ and $\gamma = 0$, and starts from the mean of these targets.
-            Find the gains of the thresholds 1.5, 2.5 and 3.5 for its first stump.{table({"$x_i$": [1, 2, 3, 4], "$y_i$": y})}
+            {table({"$x_i$": [1, 2, 3, 4], "$y_i$": y})}
+            Find the gains of the thresholds 1.5, 2.5 and 3.5 for its first stump.
             """,
             Value(gains, {"The gain has a factor ½.": [2 * gain for gain in gains]}),
             rf"**[1]** The start is {start}, so $g = {tex(g)}$ and every $h_i = 1$. **[1]** $G_L = -G_R$ takes the values ${tex(G)}$, with $H_L = 1, 2, 3$. **[1]** The gains are ${tex(gains)}$.",

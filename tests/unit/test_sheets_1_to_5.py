@@ -1,4 +1,4 @@
-"""Solve sheets 1, 3, 4 and 5 again by other methods, from the numbers that a student is shown."""
+"""Solve sheets 1 to 5 again by other methods, from the numbers that a student is shown."""
 
 import re
 from functools import cache
@@ -139,6 +139,71 @@ def test_beacon():
         worse = max((k for k in bends if bends[k][0] > 0), key=lambda k: f(points[k]))
         q.expect(unfinished_gradient=gradient(f, points[moving]), false_minimum="ABCD"[worse])
         q.expect(saddle_eigenvalues=bends[saddle])
+
+
+def test_one_step_two_ways():
+    for q in each(2, 1):
+        x, y = (q.between(f"| ${name}_i$ |", "\n") for name in "xy")
+        w = q.between("from $w =", "top")
+        g = gradient(lambda v, x=x, y=y: np.mean((v[0] + v[1] * x - y) ** 2), w)
+        first = gradient(lambda v, x=x, y=y: (v[0] + v[1] * x[0] - y[0]) ** 2, w)
+        q.expect(start_gradient=g, batch_step=w - g / 10, lms_step=w - first / 10)
+
+
+def test_rates_by_running_descent():
+    for q in each(2, 2):
+        H, digits = q.between("H =", "qquad").reshape(2, 2), int(re.search(r"10\^(\d)", q.text)[1])
+
+        def factor(alpha, H=H):
+            return np.linalg.norm(np.eye(2) - alpha * H, 2)
+
+        step = np.eye(2) - least(factor, 0, 1) * H
+        worst = (np.linalg.norm(np.linalg.matrix_power(step, k), 2) for k in count())
+        steps = next(k for k, size in enumerate(worst) if size <= 10.0**-digits)
+        q.expect(rate_limit=optimize.brentq(lambda a: factor(a) - 1, 1e-6, 1), steps_needed=steps)
+        assert q.at("error_matrix", alpha=0.3) == pytest.approx(np.eye(2) - 0.3 * H)
+
+
+def test_where_convexity_ends():
+    for q in each(2, 3):
+        a, b, k = q.between("f(u, v) =", "$")
+
+        def curvature(c, u, a=a, b=b, k=k):
+            def f(w):
+                return a * w[0] ** 2 + b * w[1] ** 2 + c * w[0] * w[1] + np.exp(k * w[0])
+
+            return hessian(f, np.array([u, 0.5]), 1e-3)
+
+        assert q.at("hessian", c=3, u=0.1) == pytest.approx(curvature(3, 0.1), rel=1e-4)
+        q.expect(largest_c=optimize.brentq(lambda c: np.linalg.det(curvature(c, -10)), 0, 50))
+
+
+def test_weighted_samples():
+    def slope(X, y, s, w):
+        return gradient(lambda v: np.average((X @ v - y) ** 2, weights=s), w, 1)
+
+    def descent(X, y, s, w, alpha, beta, steps):
+        velocity = 0
+        for _ in range(steps):
+            velocity = beta * velocity - alpha * slope(X, y, s, w)
+            w = w + velocity
+        return w
+
+    for q in each(2, 4, 3):
+        q.agrees("weighted_gradient", slope)
+        q.agrees("weighted_descent", descent)
+
+
+def test_slow_fit():
+    def curvature(F):
+        return hessian(lambda w: np.mean((w[0] + F @ w[1:]) ** 2), np.zeros(3), 1)
+
+    for q in each(2, 5):
+        F = q.given["features"]
+        changed = {"centre": F - F.mean(0), "scale": F / F.std(0), "double": 2 * F, "shuffle": F}
+        kappa = {name: np.linalg.cond(curvature(G)) for name, G in changed.items()}
+        q.expect(safe_rate=1 / np.linalg.norm(curvature(F), 2), condition_number=kappa["shuffle"])
+        q.expect(remedy=min(kappa, key=kappa.get))
 
 
 def test_line_through_the_origin():
@@ -353,7 +418,7 @@ def test_missing_feature():
         q.expect(plain_rmse=errors["none"], third_feature=best, extra_harvest=rise)
 
 
-@pytest.mark.parametrize("sheet", [1, 3, 4, 5])
+@pytest.mark.parametrize("sheet", range(1, 6))
 def test_no_two_listed_mistakes_give_the_same_value(sheet):
     for q in (q for number in range(1, 6) for q in each(sheet, number)):
         for name, part in q.parts.items():

@@ -435,3 +435,12 @@ def test_listed_mistakes_lie_well_away_from_the_answer(name):
             assert np.array(value, dtype=float) != pytest.approx(
                 part.question.expected, rel=0.015
             ), diagnosis
+
+
+def test_the_odds_interval_may_be_worked_from_the_rounded_answers_before_it():
+    rounded = np.vectorize(lambda x: float(f"{x:.3g}"))
+    for problem in variants("homework_06", 1):
+        weights, error, interval = parts(problem).values()
+        reach = 1.96 * rounded(error.expected) * np.array([-1, 1])
+        ends = rounded(np.exp(rounded(weights.expected)[1] + reach))
+        assert interval.judge(ends).status == "correct"
