@@ -259,8 +259,8 @@ def in_code(rng: Generator) -> Problem:
                     "The momentum has no effect. Keep the previous iterate before you overwrite it.": lambda X, y, s, w, alpha, beta, steps: (
                         weighted_descent(X, y, s, w, alpha, 0, steps)
                     ),
-                    "You take one step too few.": lambda *given: weighted_descent(
-                        *given[:-1], given[-1] - 1
+                    "You take one step too few.": lambda X, y, s, w, alpha, beta, steps: (
+                        weighted_descent(X, y, s, w, alpha, beta, steps - 1)
                     ),
                 },
                 forbid=["coursekit"],

@@ -48,7 +48,8 @@ def _data(name: str, value: Any) -> str:
     """Write out what a notebook would hold in a variable."""
     if np.ndim(value) == 0 and not isinstance(value, str):
         return _html(f"`{name}` is ${tex(value)}$.")
-    return _html(f"`{name}`:") + f"<pre>{escape(str(np.asarray(value).tolist()))}</pre>"
+    rows = np.array2string(np.asarray(value), 80, separator=", ", threshold=sys.maxsize)
+    return _html(f"`{name}`:") + f"<pre>{escape(rows)}</pre>"
 
 
 def document(sheet: Sheet, seed: str, scheme: bool) -> Iterator[str]:

@@ -62,7 +62,7 @@ def _part(part: Part) -> Record:
     if question.assess(question.evaluate(question.right_answer())).status != "correct":
         raise ValueError(f"the reference of `{part.name}` would not earn its points")
     if isinstance(question, Choice):
-        data["options"] = sorted(question.options)  # An author tends to put the right one first.
+        data["options"] = _options(question)
     elif isinstance(question, Function):
         example = _example(question, part)
         data |= {"example": pack_argument(example), "gives": pack(question.wanted(example))}
@@ -72,6 +72,12 @@ def _part(part: Part) -> Record:
     else:
         data["shape"] = _shape(question)
     return data
+
+
+def _options(question: Choice) -> list[str]:
+    """Return the options in order, because an author tends to put the right one first."""
+    numeric = all(re.fullmatch(r"-?\d*\.?\d+", option) for option in question.options)
+    return sorted(question.options, key=float) if numeric else sorted(question.options)
 
 
 def _shape(question: Any) -> list[int]:
@@ -112,10 +118,11 @@ def prompts(problem: Problem, on_paper: bool = False) -> list[str]:
 def _form(part: Part, on_paper: bool) -> str:
     question = part.question
     if isinstance(question, Choice):
-        options = sorted(question.options)
+        options = _options(question)
         return f"Answer with one of {listed(x if on_paper else f'{x!r}' for x in options)}."
     if isinstance(question, Function):
-        banned = f" It may not call {listed(question.forbid)}." if question.forbid else ""
+        names = " or ".join(f"`{name}`" for name in question.forbid)
+        banned = f" It may not use {names}." if names else ""
         kept = f" It must leave {listed(question.keep)} unchanged." if question.keep else ""
         return f"Write it as `{part.name}({', '.join(question.names)})`.{banned}{kept}"
     if on_paper or isinstance(question, Written):

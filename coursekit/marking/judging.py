@@ -127,6 +127,9 @@ class Marker:
             script.flags.append("missing id")
         if ours:
             self._mark_parts(script, cells, ours)
+            earlier = [r for r, _ in records if r["part"] in script.answers and r["part"] in ours]
+            if twice := {r["part"] for r in earlier if r["result"] != ours[r["part"]][0]["result"]}:
+                script.flags.append(f"two different answers: {', '.join(sorted(twice))}")
         elif records or not any("homework.answer(" in cell.source for cell in cells):
             script.flags.append("another sheet or key")
         elif not any(cell.has_outputs for cell in cells):
@@ -171,7 +174,8 @@ class Marker:
                 script.answers[part.name] = answer
                 earned[column(number, problem, part)].append(answer.earned)
                 flagged[answer.flag].append(part.name)
-        script.marks |= {c: None if None in x else round(sum(x), 2) for c, x in earned.items()}
+        for name, marks in earned.items():
+            script.marks[name] = None if None in marks else round(sum(filter(None, marks)), 2)
         script.flags += [f"{flag}: {', '.join(names)}" for flag, names in flagged.items() if flag]
         if not script.flags and all(a.verdict == _BLANK for a in script.answers.values()):
             script.flags.append("nothing attempted")

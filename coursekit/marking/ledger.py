@@ -50,9 +50,9 @@ class Ledger:
     def _read(self) -> list[Row]:
         for table in readings(self._path):
             for n, header in enumerate(table):
-                known = {name.casefold(): name for name in [*_OURS, *self._columns]}
+                known = {_heading(name): name for name in [*_OURS, *self._columns]}
                 names = [
-                    known.get(h.casefold(), h or f"column {k + 1}") for k, h in enumerate(header)
+                    known.get(_heading(h), h or f"column {k + 1}") for k, h in enumerate(header)
                 ]
                 if {"student", "file"} <= set(names) and len(set(names)) == len(names):
                     return self._labelled(names, [row for row in table[n + 1 :] if row != header])
@@ -71,7 +71,7 @@ class Ledger:
 
     def _number(self, row: Row, name: str) -> float | None:
         text = row.get(name, "")
-        if text and not re.fullmatch(r"-?(\d+|\d*[.,]\d{1,2}|\d*\.\d+)", text):
+        if text and not re.fullmatch(r"-?(\d+|\d*[.,]\d{1,2}|\d*\.\d+)([eE][+-]\d\d?)?", text):
             who = row.get("student") or row.get("file")
             raise Unusable(
                 f"{self._path} has {text!r} under {name} for {who}. Write a number such as 1.5 "
@@ -81,6 +81,7 @@ class Ledger:
 
     def restore(self, scripts: list[Script]) -> None:
         """Put what people have entered into the scripts' marks, and work out the totals."""
+        self._part_namesakes(scripts)
         by_file = {_name(row.get("file", "")): row for row in self._old if row.get("file")}
         matched = {s.file: by_file.get(_name(as_text(s.file))) for s in scripts}
         taken = set(map(id, matched.values()))
@@ -91,7 +92,7 @@ class Ledger:
             entered = self._entered(
                 row, before or {"written": script.marks | {"student": script.student}}
             )
-            changed = bool(before) and before["digest"] != script.digest
+            changed = before is not None and before["digest"] != script.digest
             self._apply(script, entered, changed or _AGAIN in row.get("flags", ""))
             written = script.marks | {"student": script.student}
             notes = {name: row.get(name, "") for name in self._notes}
@@ -107,6 +108,16 @@ class Ledger:
             if not before or self._entered(row, before) or any(map(row.get, self._notes)):
                 self._rows.append(row | {"flags": "not among these submissions" if file else ""})
                 self._state |= {file: before} if before else {}
+
+    def _part_namesakes(self, scripts: list[Script]) -> None:
+        """Relabel an earlier row whose file's name now belongs to another student."""
+        owners = {_name(as_text(script.file)): plain_id(script.student) for script in scripts}
+        for row in self._old:
+            file = _name(row.get("file", ""))
+            student = self._before.get(file, {}).get("written", {}).get("student")
+            if student and owners.get(file) not in (None, "", plain_id(student)):
+                row["file"] = as_text(f"{file} ({student})")
+                self._before[_name(row["file"])] = self._before.pop(file)
 
     def _renamed(self, script: Script) -> Row:
         """Take the one earlier row of this student, whose file now has another name."""
@@ -187,6 +198,10 @@ class Ledger:
             MARKS: table,
             STATE: json.dumps({"version": VERSION, "files": self._state}).encode(),
         }
+
+
+def _heading(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
 
 
 def _name(file: str) -> str:

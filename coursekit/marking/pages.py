@@ -202,7 +202,7 @@ def _how_it_went(name: str, place: str, scripts: list[Script]) -> list[str]:
         return [
             f"<code>{name}</code>",
             "",
-            f"<p>{mean}Marked so far: {len(marks)} of {len(answers)}.</p>",
+            f"<p>{mean}Marked or left blank: {len(marks)} of {len(answers)}.</p>",
         ]
     verdicts = [answer.verdict for answer, _ in answers]
     right = sum(verdict.status == "correct" for verdict in verdicts)
@@ -210,7 +210,7 @@ def _how_it_went(name: str, place: str, scripts: list[Script]) -> list[str]:
     kinds: dict[str, list[str]] = {}
     for verdict in (verdict for verdict in verdicts if verdict.status != "correct"):
         known = verdict.diagnosed or verdict.status != "wrong"
-        words = verdict.summary if known else "Wrong, for no known reason."
+        words = verdict.summary if known else "Wrong, but no listed or usual mistake fits."
         kinds.setdefault(re.sub(r"-?[\d.]*\d", "", words), []).append(words)
     common = sorted(kinds.values(), key=lambda texts: (-len(texts), texts))[:3]
     share = f"{right / len(verdicts):.0%}&nbsp;({right}/{len(verdicts)})" if verdicts else ""

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import linecache
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,22 @@ def worked(part: Part, folder: Path) -> str:
     elif isinstance(question, Function):
         answer = f"```python\n{model_code(part, folder)}\n```"
     elif isinstance(question, Value):
-        rounded = np.vectorize(lambda x: float(f"{x:.5g}" if x % 1 else x))(question.expected)
+        rounded = np.vectorize(_readable, otypes=[object])(question.expected).tolist()
         answer = f"{'One' if question.accept else 'The'} answer is ${tex(rounded)}$."
     elif isinstance(question, Formula):
         answer = f"The answer is ${tex(question.expected)}$."
     else:
         answer = question.worked()
     return f"{part.solution}\n\n{answer}".strip()
+
+
+def _readable(x: float) -> float | Fraction:
+    """Return a number to five digits, or as a fraction if that alone is exact."""
+    short = float(f"{x:.5g}") if np.isfinite(x) and x % 1 else x
+    if short == x or not np.isfinite(x) or abs(short - x) < 1e-12 * abs(x):
+        return short
+    fraction = Fraction(x).limit_denominator(1000)
+    return fraction if abs(fraction - x) < 1e-12 * abs(x) else short
 
 
 def model_code(part: Part, folder: Path) -> str:
@@ -62,7 +72,7 @@ def _definitions(name: str, value: Any, folder: Path, seen: set[str]) -> list[st
     if not inspect.isfunction(value) or Path(value.__code__.co_filename).parent != folder:
         return [f"from {getattr(value, '__module__', 'numpy')} import {value.__name__} as {name}"]
     node = _bare(value)
-    scope = value.__globals__ | inspect.getclosurevars(value).nonlocals
+    scope = {**value.__globals__, **inspect.getclosurevars(value).nonlocals}
     local = {*value.__code__.co_varnames, *value.__code__.co_cellvars}
     used = sorted({n.id for n in ast.walk(node) if isinstance(n, ast.Name)} & scope.keys() - local)
     needs = [code for other in used for code in _definitions(other, scope[other], folder, seen)]

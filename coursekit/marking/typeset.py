@@ -13,15 +13,16 @@ def tex(value: Any) -> str:
     r"""Return a number, a vector, a matrix or a sympy formula as LaTeX, without dollar signs.
 
     >>> print(tex(2.0), tex([0.1 + 0.2, Fraction(-1, 3)]))
-    2 (0.3,\ - \frac{1}{3})
+    2 (0.3,\; - \frac{1}{3})
     """
     value = built(value)
     if isinstance(value, Fraction) or hasattr(value, "free_symbols"):
-        return built(sp.latex(sp.sympify(value)))
+        latex = built(sp.latex(sp.sympify(value)))
+        return re.sub(r"(?<![\\a-z])lam(?![a-z])", r"\\lambda", latex)  # Python reserves `lambda`.
     if np.ndim(value) == 0:
         return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", f"{value + 0.0:.10g}")
     if np.ndim(value) == 1:
-        return "(" + r",\ ".join(map(tex, value)) + ")"
+        return "(" + r",\; ".join(map(tex, value)) + ")"
     rows = r" \\ ".join(" & ".join(map(tex, row)) for row in value)
     return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
 

@@ -321,7 +321,7 @@ def test_the_landscape_against_sympy(problem):
     u, v = sp.symbols("u v")
     gradient = sp.lambdify([u, v], [f.diff(u), f.diff(v)])(0.3, 1.7)
     assert np.array(gradient) == formula(problem, "gradient", u=0.3, v=1.7)
-    at, height = read(problem, r"point $(#,\ #)$"), sp.lambdify([(u, v)], f)
+    at, height = read(problem, r"point $(#,\; #)$"), sp.lambdify([(u, v)], f)
     agree(problem, directional_slope=slope(lambda t: height(at + t * np.array([0.6, 0.8])), 0))
     origin, other = sorted(sp.solve([f.diff(u), f.diff(v)], [u, v]))
     agree(problem, stationary_point=np.array(other, dtype=float))
@@ -334,7 +334,7 @@ def test_the_landscape_against_sympy(problem):
 
 @solves("mock_final", 2)
 def test_the_rates_by_search(problem):
-    H, c = read(problem, r"# & # \\ # & #").reshape(2, 2), read(problem, r"c = (#,\ #)")
+    H, c = read(problem, r"# & # \\ # & #").reshape(2, 2), read(problem, r"c = (#,\; #)")
 
     def factor(alpha):
         return np.linalg.norm(np.eye(2) - alpha * H, 2)
@@ -346,7 +346,7 @@ def test_the_rates_by_search(problem):
 
 @solves("mock_final", 3)
 def test_the_best_constants_by_search(problem):
-    y, (tau,) = read(problem, r"y = (#,\ #,\ #,\ #,\ #)"), read(problem, r"\tau = #$")
+    y, (tau,) = read(problem, r"y = (#,\; #,\; #,\; #,\; #)"), read(problem, r"\tau = #$")
 
     def constants(y):
         norms = [least(lambda w, p=p: np.linalg.norm(w - y, p), 0, 150) for p in (1, 2, np.inf)]
@@ -395,7 +395,7 @@ def test_penalties_and_leave_one_out_against_scikit_learn(problem):
     X = np.sqrt(V) * np.array([[-1.0], [1]])
     fits = [model.fit(X, X[:, 0] * C / V) for model in (Ridge(2 * lam), Lasso(lam / 2))]
     agree(problem, two_slopes=[fit.coef_[0] for fit in fits])
-    y = read(problem, r"(#,\ #,\ #,\ #)")
+    y = read(problem, r"(#,\; #,\; #,\; #)")
     held_out = [(y[rest].mean() - y[one]) ** 2 for rest, one in LeaveOneOut().split(y)]
     agree(problem, leave_one_out=[y.var(), np.mean(held_out)])
 

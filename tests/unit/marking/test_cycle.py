@@ -19,6 +19,7 @@ from coursekit.marking import submissions
 from coursekit.marking.judging import Marker
 from coursekit.marking.key import read_key
 from coursekit.marking.protocol import MARKER, unpacked, variant_for
+from coursekit.marking.tables import read_roster
 from tools import ROOT
 
 SHEET = """
@@ -364,7 +365,10 @@ def test_each_fault_is_flagged_by_name_and_the_rest_are_marked(issued, run, cour
     main(["homework", str(course.sheet), "--out", str(tmp_path / "other"), "--solved-for", "ann"])
     helped = edited(issued.ann, DOUBLE, "= (.*)", r"= \1 * helper()")
     helped.cells.insert(3, nbformat.v4.new_code_cell("def helper():\n    return 1", id="helper"))
+    twice = copy.deepcopy(issued.ann)
+    twice.cells.insert(0, cell(run(edited(issued.ann, DOUBLE, "= ", "= 3 * ")), DOUBLE))
     cases = [
+        ("two different answers: double", "7", twice),
         ("cleared outputs", "", cleared),
         ("traceback: double", "7", run(edited(issued.ann, DOUBLE, "= ", "= = "))),
         ("no answer cell: pair", "8", without),
@@ -409,6 +413,13 @@ def test_a_roster_shows_who_is_unknown_and_who_is_missing(issued, course, tmp_pa
     assert ["unknown id" in row["flags"] for row in rows.values()] == [False, True]
     assert re.search(r"Not handed in.*: Cy\n", capsys.readouterr().out)
     assert "<h2>Not handed in</h2>\n<p>Cy</p>" in course.text("class.html")
+
+
+def test_a_rosters_numbers_may_have_been_through_a_spreadsheet(tmp_path):
+    text = "Name;Matrikelnummer\n-;-\nA;1.234\nB;2345,0\nC;0077\nTotal;3656"
+    (tmp_path / "roster.csv").write_text(text)
+    heading, ids = read_roster(tmp_path / "roster.csv", {"2345"})
+    assert (heading, list(ids)) == ("Matrikelnummer", ["1234", "2345", "77"])
 
 
 # What a person enters
@@ -459,6 +470,15 @@ def test_entries_follow_a_student_who_hands_in_again_or_is_not_in_this_batch(iss
         rows = course.mark({"new.ipynb": run(edited(issued.ann, WHY, "linear", "so"))})
         assert list(rows) == ["b.ipynb", "new.ipynb"] and rows["new.ipynb"]["total"] == "10"
         assert "handed in again" in rows["new.ipynb"]["flags"]
+
+
+def test_a_second_student_with_the_same_file_name_inherits_nothing(issued, course):
+    course.one(issued.ann)
+    course.enter(q3_why="1")
+    for _ in range(2):
+        assert marks(course.one(issued.bob)) == FULL
+        assert [(r["student"], r["q3_why"]) for r in course.rows()] == [("bob", ""), ("ann", "1")]
+    assert course.one(issued.ann)["total"] == "10"
 
 
 def test_a_mark_that_is_no_number_stops_the_marking_and_loses_nothing(issued, course):

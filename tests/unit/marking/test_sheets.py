@@ -7,14 +7,16 @@ from pathlib import Path
 
 import nbformat
 import pytest
+import sympy as sp
 
 from coursekit.commands import main
-from coursekit.exercises import Choice, Function
+from coursekit.exercises import Choice, Formula, Function, Value
 from coursekit.exercises.evaluation import evaluate
-from coursekit.marking import Written
+from coursekit.marking import Part, Written
 from coursekit.marking.key import read_key
 from coursekit.marking.protocol import unpacked
 from coursekit.marking.sheet import load
+from coursekit.marking.solutions import worked
 
 SHEETS = sorted((Path(__file__).parents[3] / "assessment").glob("[!_]*.py"))
 DRAWS = 12
@@ -73,6 +75,12 @@ def test_references_earn_the_points_and_listed_mistakes_do_not(drawn):
             assert verdict(question, answer).status == "wrong", (part.name, diagnosis)
         if not isinstance(question, Choice | Function):
             assert verdict(question, 0 * question.expected).status == "wrong", part
+
+
+def test_a_model_answer_is_written_as_on_paper():
+    values = Part("a", 1, "", Value([80 / 41, 0.1 + 0.2, 2**0.5, 123456, 0]))
+    assert r"(\frac{80}{41},\; 0.3,\; 1.4142,\; 123456,\; 0)" in worked(values, Path())
+    assert r"$2 \lambda$" in worked(Part("b", 1, "", Formula(2 * sp.Symbol("lam"))), Path())
 
 
 def test_the_text_is_whole(drawn):
