@@ -75,7 +75,11 @@ class Watch:
         if self._is_own(frame):
             if self.seconds is not None and spent() - self._began > self.seconds:
                 raise Endless
-            return self._follow() if _JUMPS_BACK.intersection(frame.f_code.co_code[::2]) else None
+            if not _JUMPS_BACK.intersection(frame.f_code.co_code[::2]):
+                return None
+            # `while True: pass` can be a single jump to itself, which never starts a line.
+            frame.f_trace_opcodes = any(loop.first == loop.last for loop in _loops(frame.f_code))
+            return self._follow()
         if self.seconds is not None and frame.f_code.co_name == "lstsq":
             # Given NaN, LAPACK complains straight to the terminal, where no redirection reaches.
             for name in frame.f_code.co_varnames[:2]:
@@ -97,7 +101,7 @@ class Watch:
             nonlocal last
             place, before = frame.f_lasti, last
             last = place
-            if event != "line" or place > before:
+            if event not in ("line", "opcode") or place > before:
                 return traced
             if self.seconds is not None:
                 if spent() - self._began > self.seconds:
