@@ -3,9 +3,9 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/uv pip install --quiet --python .venv --compile-bytecode --only-binary :all: --no-binary coursekit -c constraints.txt
 PYTEST := $(BIN)/python -m pytest -q
 # One worker a core already; threads inside each worker would only queue.
-# A file stays with one worker, because a notebook's cells share a kernel.
-PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist loadfile
-NOTEBOOK_CHECKS := --nbval notebooks tests/lectures
+# A file stays with one worker, because a notebook's cells share a kernel. The longest goes first.
+PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --dist loadfile --no-loadscope-reorder
+NOTEBOOK_CHECKS := --nbval tests/lectures notebooks
 
 .PHONY: help lab test test-notebooks test-browser test-install lint notebooks site serve handouts exam bench pins
 

@@ -5,21 +5,23 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from tools import ROOT, claims, order, pictures
 from tools.build import chosen
-from tools.probing import WIDGET, run, run_and_ask, widget_id
+from tools.probing import WIDGET, answer, run, widget_id
+from tools.sitting import Sitting, sit
 from tools.source import read_source, source_of
 
 MOST_BYTES = 2_000_000
 DIFFERENCES = ROOT / "build" / "differences"
 CHECKS = ["file", "run", "section", "order", "number"]
-_EVIDENCE = "__import__('tools.evidence').evidence"
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _REBUILD = "Run `make notebooks`."
 
@@ -47,8 +49,8 @@ class Lecture:
 
     def run_faults(self) -> Iterator[str]:
         """Run from top to bottom, compare the outputs, and then move every control."""
-        ran, by_widget = run_and_ask(self.cells, "sweep()")
-        for cell in ran:
+        by_widget = answer(self._sitting.sweep)
+        for cell in self._sitting.first:
             yield from (self.fault(cell, problem) for problem in self._problems(cell, "run"))
             for output in cell.get("outputs", []):
                 for problem in by_widget.get(widget_id(output), []):
@@ -58,7 +60,8 @@ class Lecture:
         """Run each section straight after the set-up cell, and compare its outputs."""
         sections = self._sections()
         set_up = next(section for section in sections if section).pop(0)
-        fresh = [nbformat.v4.new_code_cell(code) for code in ("%reset -f", set_up.source)]
+        # `%reset` would also collect garbage, which takes longer than many a section.
+        fresh = [new_code_cell(code) for code in ("%reset_selective -f .", set_up.source)]
         # Last first, so that none can lean on what an earlier one left in an imported module.
         for cell in run([c for section in reversed(sections) if section for c in fresh + section]):
             if cell.id in self._stored:
@@ -68,23 +71,14 @@ class Lecture:
     def order_faults(self) -> Iterator[str]:
         """Run from top to bottom, and then each cell again, alone, and compare its outputs."""
         yield from (self.fault(cell, problem) for cell, problem in order.rebindings(self.cells))
-        code = [cell for section in self._sections() for cell in section]
-        rewind = nbformat.v4.new_code_cell(f"{_EVIDENCE}.rewind()")
-        again = run([*code, *(c for cell in reversed(code) for c in (rewind, cell))])
-        for cell in again[len(code) + 1 :: 2]:
+        for cell in self._sitting.again:
             for problem in self._problems(cell, "again"):
                 yield self.fault(cell, f"run again after Run All, {problem}")
 
     def number_faults(self) -> Iterator[str]:
         """Hold each number in the prose to what the lecture has computed by its section's end."""
-        texts, cells = claims.sections(source_of(self.path).read_text("utf-8")), []
-        for text, section in zip(texts, self._sections(), strict=True):
-            asked = claims.evidence(text), [claim.expression for claim in claims.claims(text)]
-            cells += [*section, nbformat.v4.new_code_cell(f"{_EVIDENCE}.evaluate{asked!r}")]
-        ran = run(cells)
-        replies = [cell for cell in ran if cell.id not in self._stored]
-        printed = [_printed(section) for section in self._sections()]
-        for text, reply, own in zip(texts, replies, printed):
+        texts, printed = self._texts, [_printed(section) for section in self._sections()]
+        for text, reply, own in zip(texts, self._sitting.claims, printed, strict=True):
             # The opening and the summary speak of the whole lecture.
             whole = text is texts[0] or text.startswith("## Summary")
             code = claims.code("\n".join(texts if whole else [texts[0], text]))
@@ -92,6 +86,14 @@ class Lecture:
             problems = [*_false_claims(text, reply), *(f"nothing ties {n}" for n in untied)]
             heading = text.partition("\n")[0]
             yield from (f"{self.path.name}, {heading}: {problem}" for problem in problems)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return claims.sections(source_of(self.path).read_text("utf-8"))
+
+    @cached_property
+    def _sitting(self) -> Sitting:
+        return sit(self._sections(), self._texts)
 
     def _sections(self) -> list[list[NotebookNode]]:
         sections: list[list[NotebookNode]] = [[]]

@@ -13,15 +13,19 @@ from coursekit.commands.kernel import client
 from tools import ROOT
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-_PROBE = "__import__('tools.probe').probe"
+PROBE = "__import__('tools.probe').probe"
+# At its usual pace, collecting garbage takes a sixth of a lecture's time.
+_WATCH = f"""
+__import__("gc").set_threshold(200_000)
+__import__("sys").path.append({str(ROOT)!r})
+{PROBE}.watch()
+"""
 
 
 def run(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Run copies of `cells` in a fresh kernel and an empty folder, going on past any error."""
-    root = str(ROOT)
-    watch = nbformat.v4.new_code_cell(f"import sys; sys.path.append({root!r}); {_PROBE}.watch()")
     notebook = nbformat.v4.new_notebook()
-    notebook.cells = [watch, *map(copy.deepcopy, cells)]
+    notebook.cells = [nbformat.v4.new_code_cell(_WATCH), *map(copy.deepcopy, cells)]
     # Under pytest, ipykernel would stop listening to what compiled code writes to stderr.
     env = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
     with tempfile.TemporaryDirectory() as folder:
@@ -29,13 +33,12 @@ def run(cells: list[NotebookNode]) -> list[NotebookNode]:
     return notebook.cells[1:]
 
 
-def run_and_ask(cells: list[NotebookNode], call: str) -> tuple[list[NotebookNode], dict[str, Any]]:
-    """Run `cells`, then `call` in the probe. Return them with its answer for each live figure."""
-    *ran, last = run([*cells, nbformat.v4.new_code_cell(f"{_PROBE}.{call}")])
-    output = last.outputs[-1]
+def answer(asked: NotebookNode) -> dict[str, Any]:
+    """Return what the probe said of each live figure, from the cell that called it."""
+    output = asked.outputs[-1]
     if output.output_type == "error":
-        raise RuntimeError(f"probe.{call} failed: {output.ename}: {output.evalue}")
-    return ran, json.loads(output.text.splitlines()[-1])
+        raise RuntimeError(f"{asked.source} failed: {output.ename}: {output.evalue}")
+    return json.loads(output.text.splitlines()[-1])
 
 
 def widget_id(output: NotebookNode) -> str:

@@ -92,7 +92,7 @@ def _key(cell: NotebookNode, issued: dict[str, str], present: set[str]) -> str |
     for name in exercises_checked(cell):
         if ANSWER + name in issued:
             return issued[ANSWER + name]
-    was = issued.get(cell.get("id"))
+    was = issued.get(cell.get("id", ""))
     return None if was in present else was
 
 

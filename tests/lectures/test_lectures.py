@@ -9,12 +9,18 @@ from tools.pictures import reason_not_to_compare
 from tools.source import lectures
 
 
-@pytest.mark.parametrize("path", lectures(), ids=lambda path: path.stem)
+@pytest.fixture(scope="module", params=lectures(), ids=lambda path: path.stem)
+def lecture(request):
+    if not request.param.exists():
+        pytest.fail(
+            f"{request.param.name} has not been built. Run `make notebooks`.", pytrace=False
+        )
+    return Lecture(request.param)
+
+
 @pytest.mark.parametrize("check", CHECKS)
-def test_lecture(check, path):
-    if not path.exists():
-        pytest.fail(f"{path.name} has not been built. Run `make notebooks`.", pytrace=False)
-    if faults := list(getattr(Lecture(path), f"{check}_faults")()):
+def test_lecture(lecture, check):
+    if faults := list(getattr(lecture, f"{check}_faults")()):
         pytest.fail("\n".join(faults), pytrace=False)
 
 

@@ -166,7 +166,9 @@ import _thread, threading, coursekit as ck
 exercise = ck.exercise("warm_up")
 def endless(r):
     threading.Timer(0.1, _thread.interrupt_main).start()
-    while True: pass
+    k = 0
+    while k >= 0:
+        k += 1
 exercise.check(endless)
 """
     stopped, after = run([nbformat.v4.new_code_cell(c) for c in (code, "print('alive')")])

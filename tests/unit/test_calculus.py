@@ -161,7 +161,6 @@ def test_points_that_are_not_isolated_are_reported_as_such(f):
         (w1**9 + w2**9 + w3**9 + w1 * w2 * w3 + w1 + w2 + w3, "cannot be proved complete"),
         (w1**2 + sp.Symbol("w1", real=True), "share a name"),
     ],
-    ids=str,
 )
 def test_what_cannot_be_answered_in_full_is_refused(f, message):
     with pytest.raises((ValueError, TypeError), match=message):

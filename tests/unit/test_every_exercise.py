@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import gc
 import json
 import pickle
 import re
@@ -139,7 +140,9 @@ def _untraced(monkeypatch):
 
     monkeypatch.setattr(Watch, "run", run)
     before = signal.signal(signal.SIGALRM, ring)
+    gc.disable()  # An exception that is raised during a collection never reaches the loop.
     yield
+    gc.enable()
     signal.setitimer(signal.ITIMER_REAL, 0)
     signal.signal(signal.SIGALRM, before)
 

@@ -238,6 +238,7 @@ def test_an_endless_loop_is_named(monkeypatch, body, line):
     [
         "i = total = 0; while i < len(r):;     total += 1 + r[i] ** 2",
         "k = 0; while True:;     k += 1",
+        "k = 0; while True: pass",
         "k, w = 0, 1; while True:;     k += 1;     w = -w;     if abs(w) < 0.1:;         break",
         "w = 1.0; while not abs(w) < 0.1:;     w = w - 3 * w",
     ],
