@@ -1,4 +1,3 @@
-import gc
 import inspect
 import json
 import sys
@@ -11,7 +10,6 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
-gc.set_threshold(200_000)  # Each collection walks through every library that the tests have loaded.
 
 NIST = Path(__file__).parents[2] / "shared" / "nist"
 

@@ -14,22 +14,20 @@ from tools import ROOT
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PROBE = "__import__('tools.probe').probe"
-# At its usual pace, collecting garbage takes a sixth of a lecture's time.
-_WATCH = f"""
-__import__("gc").set_threshold(200_000)
-__import__("sys").path.append({str(ROOT)!r})
-{PROBE}.watch()
-"""
 
 
 def run(cells: list[NotebookNode]) -> list[NotebookNode]:
     """Run copies of `cells` in a fresh kernel and an empty folder, going on past any error."""
+    root = str(ROOT)
+    watch = nbformat.v4.new_code_cell(f"import sys; sys.path.append({root!r}); {PROBE}.watch()")
     notebook = nbformat.v4.new_notebook()
-    notebook.cells = [nbformat.v4.new_code_cell(_WATCH), *map(copy.deepcopy, cells)]
+    notebook.cells = [watch, *map(copy.deepcopy, cells)]
     # Under pytest, ipykernel would stop listening to what compiled code writes to stderr.
     env = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
     with tempfile.TemporaryDirectory() as folder:
-        client(notebook, allow_errors=True).execute(cwd=folder, env=env)
+        # A kernel takes over a second to free its memory, and has nothing to save.
+        runner = client(notebook, allow_errors=True, shutdown_kernel="immediate")
+        runner.execute(cwd=folder, env=env)
     return notebook.cells[1:]
 
 
