@@ -373,7 +373,7 @@ def on_data(rng: Generator) -> Problem:
                 f"""
                 All five have the same AUC, {area:.3f}. Each is an increasing function of the score, so it keeps every
                 pair of castings in the same order, and the AUC counts only such pairs. But the threshold from the
-                costs is a fixed probability, and is cheapest only for a calibrated model. A repair moves castings
+                costs is a fixed probability, and is sure to be cheapest only for a calibrated model. A repair moves castings
                 across it, and so changes the numbers of false alarms and misses.
                 """,
                 "1 for equal AUCs, because the order is kept. 1 for castings that cross the fixed threshold.",

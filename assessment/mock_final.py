@@ -345,7 +345,7 @@ def regression(rng: Generator) -> Problem:
         Part(
             "slope_error",
             3,
-            r"Estimate the noise variance $\sigma^2$ without bias. Then use $\operatorname{Cov} \hat w = \sigma^2 (X^\top X)^{-1}$ to find the standard error of the slope. Give both numbers.",
+            r"Suppose that the targets are a line plus independent noise of mean 0 and variance $\sigma^2$. Estimate $\sigma^2$ without bias. Then use $\operatorname{Cov} \hat w = \sigma^2 (X^\top X)^{-1}$ to find the standard error of the slope. Give both numbers.",
             Value(
                 [float(s2), float(sp.sqrt(s2 / 10))],
                 {

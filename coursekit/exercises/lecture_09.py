@@ -278,6 +278,12 @@ COMPARE_ON_FOLDS = Exercise(
                 "That is the spread of single differences. Their mean is surer, by √k.": (
                     _with_error(lambda a, b: np.std(a - b, ddof=1))
                 ),
+                "You divide the standard deviation by k. Divide it by √k.": _with_error(
+                    lambda a, b: np.std(a - b, ddof=1) / len(a)
+                ),
+                "Two things: divide the standard deviation by √k, not k, and use `ddof=1`.": (
+                    _with_error(lambda a, b: np.std(a - b) / len(a))
+                ),
                 "Use `ddof=1`: with so few folds, it matters.": _with_error(
                     lambda a, b: np.std(a - b) / np.sqrt(len(a))
                 ),
