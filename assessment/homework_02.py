@@ -270,10 +270,9 @@ def in_code(rng: Generator) -> Problem:
     )
 
 
-def _extremes(features: Matrix) -> tuple[float, float]:
+def _curvatures(features: Matrix) -> Vector:
     X = np.column_stack([np.ones(len(features)), features])
-    low, *_, high = np.linalg.eigvalsh(2 * X.T @ X / len(X))
-    return low, high
+    return np.linalg.eigvalsh(2 * X.T @ X / len(X)).astype(float)
 
 
 def on_data(rng: Generator) -> Problem:
@@ -282,12 +281,17 @@ def on_data(rng: Generator) -> Problem:
     means, spreads = (
         ([rng.uniform(15, 25), 0], [1.3, 0.9]) if offset else ([1, 0], [rng.uniform(15, 25), 0.5])
     )
-    features = rng.normal(means, spreads, (40, 2)).round(1)
+    while True:
+        features = rng.normal(means, spreads, (40, 2)).round(1)
+        low, _, high = curvatures = _curvatures(features)
+        without_ones = np.linalg.eigvalsh(2 * features.T @ features / 40)
+        # Leaving out the column of ones changes the condition number by more than rounding does.
+        if high / low > 1.03 * without_ones[1] / without_ones[0]:
+            break
+    ones = "The intercept is a weight too, so $X$ needs its column of ones."
     centred, scaled = features - features.mean(axis=0), features / features.std(axis=0)
-    low, high = _extremes(features)
-    kappa = {
-        name: np.divide(*_extremes(F)[::-1]) for name, F in [("centre", centred), ("scale", scaled)]
-    }
+    changed = {"centre": _curvatures(centred), "scale": _curvatures(scaled)}
+    kappa = {name: values[-1] / values[0] for name, values in changed.items()}
     figures = f"Centring gives a condition number of {kappa['centre']:.4g}, and scaling {kappa['scale']:.4g}."
     best = min(kappa, key=kappa.__getitem__)
     return Problem(
@@ -298,14 +302,20 @@ def on_data(rng: Generator) -> Problem:
         is very slow. You do not need the targets to see why.
         """,
         Part(
-            "safe_rate",
+            "curvatures",
             1,
-            "Find $1/L$, where $L$ is the largest eigenvalue of the Hessian of $E$.",
-            Value(1 / high, {"The Hessian is $\\frac2N X^\\top X$: you left out the 2.": 2 / high}),
+            "Find all the eigenvalues of the Hessian of $E$, the smallest first.",
+            Value(
+                curvatures,
+                {
+                    r"The Hessian is $\frac2N X^\top X$: you left out the 2.": curvatures / 2,
+                    ones: without_ones,
+                },
+            ),
             r"Put a column of ones before the features to get $X$. The Hessian is $\frac2N X^\top X$.",
         ),
         Part(
-            "condition_number",
+            "hessian_condition",
             1,
             r"Find the Hessian's condition number $\kappa$.",
             Value(
@@ -314,10 +324,7 @@ def on_data(rng: Generator) -> Problem:
                     "That is the condition number of $X$. The Hessian's is its square.": np.sqrt(
                         high / low
                     ),
-                    "The intercept is a weight too, so $X$ needs its column of ones.": np.linalg.cond(
-                        features
-                    )
-                    ** 2,
+                    ones: without_ones[1] / without_ones[0],
                 },
             ),
             rf"The extreme eigenvalues are {low:.4g} and {high:.4g}.",

@@ -202,8 +202,19 @@ def test_slow_fit():
         F = q.given["features"]
         changed = {"centre": F - F.mean(0), "scale": F / F.std(0), "double": 2 * F, "shuffle": F}
         kappa = {name: np.linalg.cond(curvature(G)) for name, G in changed.items()}
-        q.expect(safe_rate=1 / np.linalg.norm(curvature(F), 2), condition_number=kappa["shuffle"])
+        q.expect(curvatures=np.linalg.eigvalsh(curvature(F)), hessian_condition=kappa["shuffle"])
         q.expect(remedy=min(kappa, key=kappa.get))
+
+
+def test_slow_fit_needs_the_column_of_ones():
+    sheet = load(ASSESSMENT / "homework_02.py")
+    for variant in range(100):
+        q = Shown(sheet.draw("no ones", 5, variant))
+        F = q.given["features"]
+        low, high = np.linalg.eigvalsh(2 * F.T @ F / len(F))
+        for name, answer in {"curvatures": [low, high], "hessian_condition": high / low}.items():
+            verdict = q.parts[name].judge(answer)
+            assert verdict.status != "correct" and "column of ones" in verdict.message, name
 
 
 def test_line_through_the_origin():
@@ -423,4 +434,5 @@ def test_no_two_listed_mistakes_give_the_same_value(sheet):
     for q in (q for number in range(1, 6) for q in each(sheet, number)):
         for name, part in q.parts.items():
             values = part.mistakes.values() if isinstance(part, Value) else []
-            assert not any(np.allclose(a, b, 1e-4) for a, b in combinations(values, 2)), name
+            pairs = ((a, b) for a, b in combinations(values, 2) if np.size(a) == np.size(b))
+            assert not any(np.allclose(a, b, 1e-4) for a, b in pairs), name
