@@ -28,14 +28,14 @@ class Speed(NamedTuple):
     """The seconds from a key press to the decoded picture, and the pictures a second in a drag."""
 
     latency: float
-    rate: float
+    rate: float | None
 
 
 def speed(figure: Locator) -> Speed:
     """Drag a figure that has never moved. Then press keys, each once the last one shows."""
     figure.evaluate("node => node.scrollIntoView({block: 'center'})")
     figure.page.wait_for_timeout(200)
-    rate = browser.drag(figure, DRAG_SECONDS)
+    rate = browser.drag(figure, DRAG_SECONDS) if browser.has_slider(figure) else None
     _settle(figure)
     times = []
     for _ in range(PRESSES):
@@ -84,12 +84,12 @@ def rows() -> Iterator[Row]:
         ("the figure that gains least", ranked[0], FLOOR),
     ]:
         yield Row(job, ours.latency, PEER, theirs.latency, target=target, note=name)
-    rate = statistics.median(ours.rate for _, ours, _ in figures)
-    their_rate = statistics.median(theirs.rate for _, _, theirs in figures)
+    rate = statistics.median(ours.rate for _, ours, _ in figures if ours.rate)
+    their_rate = statistics.median(theirs.rate for _, _, theirs in figures if theirs.rate)
     note = _rates(rate, their_rate)
     yield Row("a frame of a first drag, the median", 1 / rate, PEER, 1 / their_rate, note=note)
     for name, ours, theirs in figures:
-        note = _rates(ours.rate, theirs.rate)
+        note = _rates(ours.rate, theirs.rate) if ours.rate and theirs.rate else "a switch"
         yield Row(name, ours.latency, PEER, theirs.latency, target=FLOOR, note=note)
 
 

@@ -113,14 +113,22 @@ def live_figures(page: Page) -> Iterator[Locator]:
         yield cell
 
 
+def has_slider(cell: Locator) -> bool:
+    """Return whether a figure has a slider, and not switches alone."""
+    return cell.locator(".noUi-handle").count() > 0
+
+
 def nudge(cell: Locator) -> float:
-    """Move a figure's first slider one notch, and return the seconds until its picture shows."""
-    handle = cell.locator(".noUi-handle").first
-    position, last = _position(cell)
+    """Move a figure's first slider, or else its switch. Return the seconds until that shows."""
+    control, key = cell.locator(".widget-toggle-button:not(.mod-active)").first, "Enter"
+    if has_slider(cell):
+        position, last = _position(cell)
+        control = cell.locator(".noUi-handle").first
+        key = "ArrowLeft" if position == last else "ArrowRight"
     cell.evaluate(_STOPWATCH)
-    handle.focus()
+    control.focus()
     # No locator from here on: resolving one would occupy the page while it is being timed.
-    cell.page.keyboard.press("ArrowLeft" if position == last else "ArrowRight")
+    cell.page.keyboard.press(key)
     return cell.page.evaluate("window.stopwatch") / 1000
 
 
