@@ -51,6 +51,19 @@ def test_what_rests_on_a_missing_library_is_missing_and_never_stale(monkeypatch)
     assert "download the notebook" not in shown("misspelt", monkeypatch)[0]["html"]
 
 
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("dict(a=overfit)", "put it in quotes"),
+        ("dict(a=P + N * lambda * Q)", "writes λ as lam"),
+        ("dict(a=10,5)", "with a point"),
+    ],
+)
+def test_a_beginners_slip_gets_advice_beside_pythons_error(monkeypatch, code, advice):
+    assert advice in shown(code, monkeypatch)[0]["html"]
+    assert advice not in shown("f = lambda x: (x", monkeypatch)[0]["html"]
+
+
 def test_an_answer_may_use_an_earlier_one_and_survives_a_broken_one():
     earlier = ["def g(): return 2\nraise SystemExit", "def broken(:", "a = 1 / 0"]
     space, lacking = variables("g() + a", earlier)

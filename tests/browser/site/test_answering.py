@@ -152,6 +152,15 @@ def test_typing_indents_and_two_tabs_keep_each_others_answers(browser, address):
         )
 
 
+def test_a_phones_typography_becomes_python(page):
+    page.goto((SITE / f"{START}.html").as_uri())
+    editor = page.locator("#answer-warm_up textarea")
+    editor.fill("")
+    page.keyboard.type("a = “b”, −2 × w²")
+    page.reload()
+    expect(editor).to_have_value('a = "b", -2 * w**2')
+
+
 def test_a_changed_exercise_damaged_storage_and_full_storage_lose_nothing_in_silence(page):
     page.goto((SITE / f"{START}.html").as_uri())
     page.evaluate("""() => {

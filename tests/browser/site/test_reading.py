@@ -203,6 +203,15 @@ def test_search_from_disk_leads_to_the_place_in_a_lecture(page, query):
     expect(page.locator(":target")).to_be_in_viewport()
 
 
+def test_on_a_phone_a_link_lands_at_the_top_of_the_screen(page):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{(SITE / 'search.html').as_uri()}?q=k-fold")
+    page.locator("#search-results a").first.click()
+    page.wait_for_selector("html.ck-fitted", state="attached")
+    page.wait_for_timeout(500)  # Anything that is still to move has moved.
+    assert 0 < page.locator(":target").bounding_box()["y"] < 150
+
+
 @pytest.mark.parametrize("query", ["p-norm", "", "(a+[", "<img src=x>", "λ", "zzzzqq"])
 def test_search_takes_any_text(page, query):
     page.goto((SITE / "search.html").as_uri())

@@ -20,7 +20,7 @@ from .earlier import needs, statements, supplying
 
 FILE = "<your answer>"
 MOST_PRINTED = 10_000
-_NO_LIBRARY = "This page has numpy and sympy only. For {}, download the notebook."
+_NO_LIBRARY = "This page has numpy and sympy only. Do without {}, or download the notebook."
 
 
 class _Printed(io.StringIO):
@@ -105,9 +105,20 @@ def _report(error: BaseException, lacking: set[str]) -> str:
     calls = [call for call in traceback.extract_tb(error.__traceback__) if call.filename == FILE]
     lines = [f"line {call.lineno}: {call.line}\n" for call in calls[-5:]]
     lines += traceback.format_exception_only(error)
+    return "".join([*lines, _advice(error, lacking)])[:MOST_PRINTED]
+
+
+def _advice(error: BaseException, lacking: set[str]) -> str:
     if isinstance(error, ImportError) or isinstance(error, NameError) and error.name in lacking:
-        lines.append(_NO_LIBRARY.format(error.name or "that"))
-    return "".join(lines)[:MOST_PRINTED]
+        return _NO_LIBRARY.format(error.name or "that")
+    if isinstance(error, NameError) and error.name:
+        return f'Check the spelling. If you mean a word, put it in quotes: "{error.name}".'
+    line = error.text or "" if isinstance(error, SyntaxError) else ""
+    if re.search(r"\blambda\b[^:]*$", line):
+        return "Python keeps the word lambda for itself. The course writes λ as lam."
+    if "positional argument" in str(error) and re.search(r"=\s*-?\d+,\d", line):
+        return "Write a decimal with a point, as in 10.5."
+    return ""
 
 
 def _reply(printed: str, value: Any, score: store.Score | None, more: bool) -> str:

@@ -14,6 +14,8 @@ ck.ready(() => {
     crash: "Python crashed. Does a function call itself without end, or build a huge array?",
   };
   const KEYS = { indent: "    ", "*": "*", "**": "**", "@": " @ ", "(": "(", ")": ")", "[": "[", "]": "]" };
+  // A phone's keyboard offers these, or puts them in unasked, and Python takes none of them.
+  const PLAIN = { "“": '"', "”": '"', "‘": "'", "’": "'", "−": "-", "–": "-", "×": "*", "÷": "/", "²": "**2", "…": "..." };
   const cells = JSON.parse(document.getElementById("ck-cells")?.textContent ?? "{}");
   const editorOf = (id) => document.getElementById(id)?.querySelector("textarea");
 
@@ -89,6 +91,12 @@ ck.ready(() => {
       type(editor.defaultValue);
       verdict.replaceChildren();
     };
+    editor.addEventListener("beforeinput", (event) => {
+      const typed = event.data ?? "", plain = [...typed].map((c) => PLAIN[c] ?? c).join("");
+      if (plain === typed || typed === editor.defaultValue || !event.cancelable) return;
+      event.preventDefault();
+      type(plain);
+    });
     editor.oninput = () => {
       resize();
       keep();

@@ -26,13 +26,12 @@ ck.ready(() => {
 });
 
 // A search can lead into a folded explanation.
-ck.ready(async () => {
+ck.ready(() => {
   const place = document.getElementById(location.hash.slice(1));
   if (!place) return;
   const fold = place.closest("details");
   if (fold) fold.open = true;
-  await window.MathJax?.startup?.promise; // Formulas change the height of all that is above.
-  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
-    place.scrollIntoView({ behavior: "instant" });
-  }
+  if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") return;
+  // Setting the formulas and fitting them to the screen changes the height of all that is above.
+  document.addEventListener("ck-fitted", () => place.scrollIntoView({ behavior: "instant" }));
 });

@@ -79,4 +79,5 @@ ck.ready(async () => {
   document.addEventListener("ck-verdict", fit);
   fit();
   document.documentElement.classList.add("ck-fitted");
+  document.dispatchEvent(new Event("ck-fitted"));
 });
