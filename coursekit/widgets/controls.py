@@ -38,7 +38,7 @@ class Control:
         options = [(caption, index) for index, caption in enumerate(self.captions)]
         widget = kind(options=options, value=self.start, description=self.label)
         widget.style.description_width = "initial"
-        widget.layout.margin = "2px 24px 2px 0"
+        widget.layout.margin = "2px 22px 2px 2px"
         if self.buttons:
             widget.style.button_width = "auto"
         else:
