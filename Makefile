@@ -41,7 +41,8 @@ site: .venv/dev ## Build the static site in site/ (a draft of some lectures: LEC
 serve: .venv/dev ## Serve site/ on this computer, so that it checks answers (another port: PORT=8001)
 	$(BIN)/python -m tools.site.serve $(PORT)
 
-handouts: site ## Print one PDF a lecture into handouts/
+handouts: .venv/dev ## Build the site, and print a PDF a lecture into handouts/ (some only: LECTURES="2 5")
+	$(BIN)/python -m tools.site
 	$(BIN)/python -m tools.site.handouts $(LECTURES)
 
 exam: .venv/dev ## Print a paper and its marking scheme into exams/ (SHEET=my_sheet.py; other numbers: SEED=resit)

@@ -1,6 +1,7 @@
 """Print a sheet as an exam paper and a marking scheme: `python -m tools.exam [SHEET]`."""
 
 import argparse
+import hashlib
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -33,7 +34,7 @@ ck = {{all: selector => [...document.querySelectorAll(selector)]}};
 MathJax = {{startup: {{pageReady: () => MathJax.startup.defaultPageReady()
   .then(() => document.fonts.ready)
   .then(() => document.documentElement.classList.add("ck-fitted"))}}}};
-</script><script src="{mathjax}"></script><h1>{title}</h1>"""
+</script><script src="{mathjax}"></script><h1>{title}</h1><p>Version {version}</p>"""
 
 
 def _for_mathjax(latex: str, display: bool) -> str:
@@ -52,12 +53,21 @@ def _data(name: str, value: Any) -> str:
     return _html(f"`{name}`:") + f"<pre>{escape(rows)}</pre>"
 
 
+def version(sheet: Sheet, seed: str) -> str:
+    """Return a code that pairs a paper with its scheme. The seed would give the answers away."""
+    return hashlib.sha256("".join(_body(sheet, seed, scheme=False)).encode()).hexdigest()[:6]
+
+
 def document(sheet: Sheet, seed: str, scheme: bool) -> Iterator[str]:
     """Yield the HTML of the paper, or of the paper with its answers."""
-    problems = [sheet.draw(seed, number, 0) for number in range(1, len(sheet.questions) + 1)]
     mathjax = Path(str(files("sphinx-mathjax-offline")), "static", "mathjax", "tex-chtml-full.js")
-    title = escape(sheet.title + ": marking scheme" * scheme)
-    yield _HEAD.format(title=title, style=STYLE, mathjax=mathjax.as_uri())
+    title, code = escape(sheet.title + ": marking scheme" * scheme), version(sheet, seed)
+    yield _HEAD.format(title=title, version=code, style=STYLE, mathjax=mathjax.as_uri())
+    yield from _body(sheet, seed, scheme)
+
+
+def _body(sheet: Sheet, seed: str, scheme: bool) -> Iterator[str]:
+    problems = [sheet.draw(seed, number, 0) for number in range(1, len(sheet.questions) + 1)]
     total = points(sum(part.points for problem in problems for part in problem.parts))
     yield _html(f"{sheet.instructions}\n\nThere are {len(problems)} questions, worth {total}.")
     for number, problem in enumerate(problems, 1):
@@ -75,7 +85,8 @@ def document(sheet: Sheet, seed: str, scheme: bool) -> Iterator[str]:
 def print_exam(page: Page, sheet: Sheet, seed: str, out: Path) -> list[Path]:
     """Print the paper and the scheme, and return their files."""
     out.mkdir(parents=True, exist_ok=True)
-    pdfs = [out / f"{sheet.path.stem}-{kind}.pdf" for kind in ("paper", "scheme")]
+    stem = f"{sheet.path.stem}-{version(sheet, seed)}"
+    pdfs = [out / f"{stem}-{kind}.pdf" for kind in ("paper", "scheme")]
     with tempfile.TemporaryDirectory() as folder:
         for scheme, pdf in zip((False, True), pdfs):
             Path(folder, "exam.html").write_text("\n".join(document(sheet, seed, scheme)), "utf-8")

@@ -40,6 +40,10 @@ def test_only_the_scheme_has_answers_and_both_print(page, tmp_path):
     for pdf in print_exam(page, sheet, "mock", tmp_path):
         assert pdf.read_bytes().startswith(b"%PDF")
     assert page.locator("mjx-container").count() > 50
+    resit, _ = print_exam(page, sheet, "resit", tmp_path)
+    assert len(list(tmp_path.glob("*.pdf"))) == 4
+    shown = page.inner_text("body")
+    assert f"Version {resit.stem.split('-')[1]}" in shown and "resit" not in shown
     sheet.instructions = r"$\frac{1}$"
     with pytest.raises(Unusable, match="cannot be typeset"):
         print_exam(page, sheet, "mock", tmp_path)
