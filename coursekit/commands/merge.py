@@ -33,6 +33,9 @@ def _assembled(lecture: list[NotebookNode], matches: list[Match]) -> list[Notebo
         if found.twin is not None and (tags := own_tags(found.cell)):
             marks = lecture[found.twin].metadata
             marks.tags = sorted({*marks.get("tags", []), *tags})
+        # The fresh lecture's table says that nothing is solved.
+        if found.twin is not None and lecture[found.twin].source.startswith("ck.progress("):
+            lecture[found.twin].outputs = found.cell.get("outputs", [])
     work = [found.cell for found in matches if found.is_carried]
     answered = {ANSWER + name for cell in work for name in exercises_checked(cell)}
     # A stub that the student left in place may set the symbols that their answer uses.

@@ -12,6 +12,8 @@ from coursekit.commands.lectures import is_copy, is_current, is_edited, shipped
 from coursekit.commands.servers import may_be_open, running_in
 from coursekit.commands.workspace import back_up, notebooks_in, working_folder, write, writing_in
 
+_NEWER = "A newer version exists. Close and shut down the notebook, and in another terminal run"
+
 
 def start(folder: Path | None, port: int, browser: bool, server: bool = True) -> None:
     """Bring the working folder up to date, and serve it if a `server` is wanted."""
@@ -64,9 +66,9 @@ def _refresh(lecture: Path, folder: Path, notebooks: dict[Path, NotebookNode]) -
             continue
         name, command = path.relative_to(folder), as_typed("update", number, path)
         if is_edited(copy):
-            yield f"{name} has your edits and was kept. A newer version exists: {command}"
+            yield f"{name} has your edits and was kept. {_NEWER}: {command}"
         elif may_be_open(path):
-            yield f"{name} is open and was kept. A newer version exists: {command}"
+            yield f"{name} is open and was kept. {_NEWER}: {command}"
         elif path == usual:
             back_up(path)  # Its outputs or its settings may matter to someone.
             write(path, lecture.read_bytes())

@@ -43,16 +43,25 @@ def update(lecture: int, folder: Path | None) -> None:
 
 
 def _renew(path: Path, master: Path, fresh: NotebookNode) -> None:
-    old, backup = read(path), back_up(path)
-    if old is None:
+    if (old := read(path)) is None:
+        backup = back_up(path)
         write(path, master.read_bytes())
         print(f"{path.name} could not be read, so nothing was carried into the fresh copy.")
         print("JupyterLab may hold an earlier save in the folder .ipynb_checkpoints.")
     else:
         notebook, report = merge(old, fresh)
+        if _but_for_outputs(notebook) == _but_for_outputs(old):
+            print(f"{path.name} has every correction already, and was left as it is.")
+            return
+        backup = back_up(path)
         write(path, nbformat.v4.writes(notebook).encode())
         print(f"{path.name} is up to date.", *report, sep="\n  ")
     print(f"The old file is kept whole as {backup}")
+
+
+def _but_for_outputs(notebook: NotebookNode) -> list[object]:
+    keys = "id", "cell_type", "source", "metadata"
+    return [notebook.metadata, *([cell.get(key) for key in keys] for cell in notebook.cells)]
 
 
 def _copies(master: Path, fresh: NotebookNode, given: Path | None) -> tuple[Path, list[Path]]:

@@ -34,6 +34,8 @@ def writing_in(folder: Path) -> Iterator[None]:
         trial.touch()
         trial.unlink()
         yield
+    except BrokenPipeError:  # That is the terminal's reader, as after `| head`, not the folder.
+        raise
     except OSError as error:
         raise Refusal(
             f"cannot write in {folder} ({error.strerror}), so work could not be saved there. "

@@ -122,6 +122,22 @@ def test_a_corrupt_notebook_is_kept_by_start_and_backed_up_by_update(path, conte
     assert [p.read_bytes() for p in (path.parent / "backups").iterdir()] == [content]
 
 
+def test_update_keeps_the_students_table_of_progress_and_is_needed_once(path, capsys):
+    table = new_output("display_data", {"text/plain": "3 of 11 solved"})
+
+    def work(cells, by_id):
+        answer(cells, by_id)
+        next(cell for cell in cells if cell.source == "ck.progress(2)").outputs = [table]
+
+    edit(path, work)
+    update(path.parent)
+    updated = path.read_bytes()
+    assert b"3 of 11 solved" in updated and b"0 of 11 solved" not in updated
+    update(path.parent)
+    assert "has every correction already" in capsys.readouterr().out
+    assert path.read_bytes() == updated and len(list((path.parent / "backups").iterdir())) == 1
+
+
 def test_update_carries_answers_and_added_cells_and_reports_the_rest(path, capsys):
     def work(cells, by_id):
         answer(cells, by_id)
@@ -145,6 +161,7 @@ def test_update_carries_answers_and_added_cells_and_reports_the_rest(path, capsy
     assert "Could not carry your change to the lecture's own cell" in report
     assert list(refresh(path.parent)) == []
     after = sources(path)
+    edit(path, lambda cells, _: cells.pop())
     update(path.parent)
     assert sources(path) == after
     backups = sorted((path.parent / "backups").iterdir())
