@@ -6,6 +6,7 @@ Every server in the environment loads it, so it imports nothing that the server 
 from jupyter_server.serverapp import ServerApp
 
 from coursekit._server.answers import carrying_on
+from coursekit._server.frames import sending_at_once
 from coursekit._server.stills import keep_stills
 
 
@@ -20,4 +21,4 @@ def _load_jupyter_server_extension(server: ServerApp) -> None:
 async def _start_jupyter_server_extension(server: ServerApp) -> None:
     settings, connection = server.web_app.settings, "kernel_websocket_connection_class"
     keep_stills(settings["contents_manager"])
-    settings[connection] = carrying_on(settings[connection])
+    settings[connection] = sending_at_once(carrying_on(settings[connection]))
