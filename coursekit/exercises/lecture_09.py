@@ -1,7 +1,7 @@
 """The exercises of the project. Only the two on the real loans need more than numpy."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -481,10 +481,19 @@ def _held_out(X: Any, y: Any, in_sample: bool = False) -> Vector:
     return h
 
 
-def _refused(ages: range, without: Any = ("Age", "Marital"), in_sample: bool = False) -> float:
+@cache
+def _predicted(without: tuple[str, ...], in_sample: bool) -> Vector:
     X, y = _loans()
-    h = _held_out(X.drop(columns=list(without)), y, in_sample)
-    return float(np.mean(h[X["Age"].isin(ages) & ~y] >= 0.2))
+    return _held_out(X.drop(columns=list(without)), y, in_sample)
+
+
+def _refused(
+    ages: range, without: Any = ("Age", "Marital"), in_sample: bool = False, anyone: bool = False
+) -> float:
+    X, y = _loans()
+    return float(
+        np.mean(_predicted(without, in_sample)[X["Age"].isin(ages) & (~y | anyone)] >= 0.2)
+    )
 
 
 def _share_refused(ages: range) -> Value:
@@ -492,6 +501,12 @@ def _share_refused(ages: range) -> Value:
         lambda: _refused(ages),
         {
             "That is the model with both columns still in it.": lambda: _refused(ages, ()),
+            "That share counts the bad payers too. Keep to the rows with `y_dev == 0`.": (
+                lambda: _refused(ages, anyone=True)
+            ),
+            "That model still sees `Marital`. Leave out both columns.": (
+                lambda: _refused(ages, ("Age",))
+            ),
             "Those predictions are for the rows that the model was fitted to. Use `held_out`.": (
                 lambda: _refused(ages, in_sample=True)
             ),

@@ -17,7 +17,7 @@ numbers. After a restart, or on another day, start again from the top.
 
 In each answer cell, replace the `...` and keep the last line. The cell says what it recorded and
 whether that has the right form, but not whether it is right. Give numbers to at least three
-significant digits, and keep more in your working. You may add cells."""
+significant digits, and keep more in your working. A power is written `**`. You may add cells."""
 _SET_UP = """\
 # Set-up: run this cell first, and leave it as it is.
 import numpy as np
