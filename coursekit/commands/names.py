@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
+from coursekit.exercises.scopes import symbols_of
+
 _SIMPLE = (ast.Assign, ast.AnnAssign, ast.Expr)
 
 
@@ -32,7 +34,7 @@ def names_of(cell: NotebookNode) -> Names:
     code = cell.source if cell.cell_type == "code" else ""
     try:
         statements = ast.parse(re.sub(r"(?m)^[%!].*", "", code)).body
-        tables = [symtable.symtable(ast.unparse(s), "cell", "exec") for s in statements]
+        tables = list(map(symbols_of, statements))
     except (SyntaxError, ValueError):
         return names
     for statement, table in zip(statements, tables):

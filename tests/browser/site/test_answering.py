@@ -101,6 +101,19 @@ def test_a_sitting(page, address):
     expect(page.locator(".ck-progress tr", has_text="Start here")).to_contain_text("1 of 4 solved")
 
 
+def test_a_comprehension_in_an_earlier_cell_hides_no_variable(page, address):
+    page.goto(f"{address}{START}.html")
+    request = {"name": "", "code": "k + 1", "earlier": ["k = 41", "a = [k for k in range(3)]"]}
+    assert "42" in page.evaluate(
+        """async request => {
+          let last;
+          await ck.checker.run(request, message => last = message);
+          return last.reply.html;
+        }""",
+        request,
+    )
+
+
 def test_an_endless_loop_is_stopped_and_the_page_lives_on(page, address):
     page.goto(f"{address}{START}.html")
     inside = f"def mean_square(r):\n    while True:\n        pass{CHECK}"

@@ -5,10 +5,11 @@ A set-up cell loads tables and libraries that the browser lacks, and that most a
 
 import ast
 import copy
-import symtable
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from coursekit.exercises.scopes import symbols_of
 
 
 @dataclass
@@ -75,7 +76,7 @@ def _before(statement: Statement, wanted: set[str]) -> set[str]:
 
 
 def _names(node: ast.stmt) -> tuple[set[str], set[str]]:
-    top = symtable.symtable(ast.unparse(node), "<cell>", "exec")
+    top = symbols_of(node)
     binds = {s.get_name() for s in top.get_symbols() if s.is_assigned() or s.is_imported()}
     reads, scopes = set(), [top]
     for scope in scopes:
