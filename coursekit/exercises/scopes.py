@@ -1,7 +1,6 @@
 """The names that a statement binds and reads, alike in every version of Python."""
 
 import ast
-import copy
 import symtable
 
 
@@ -12,7 +11,7 @@ def symbols_of(statement: ast.stmt) -> symtable.SymbolTable:
     >>> sorted(table.get_identifiers())
     ['a', 'b', 'c']
     """
-    source = ast.unparse(_AsGenerators().visit(copy.deepcopy(statement)))
+    source = ast.unparse(_AsGenerators().visit(ast.parse(ast.unparse(statement))))
     return symtable.symtable(source, "<cell>", "exec")
 
 
