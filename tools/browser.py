@@ -93,6 +93,10 @@ def command(page: Page, name: str) -> None:
 def run_all(page: Page) -> None:
     """Run every cell of the open notebook."""
     command(page, "notebook:run-all-cells")
+    # The command ends at the first error, and the kernel is idle for a moment between cells.
+    # One more request is answered only after all of theirs.
+    kernel = "window.jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    page.evaluate(f"{kernel}.requestExecute({{code: '', silent: true}}).done.then(() => null)")
     wait_until_idle(page)
 
 
