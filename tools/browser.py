@@ -18,6 +18,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 _COMMAND = "window.jupyterapp.commands.execute"
+_KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 
 
 @contextmanager
@@ -79,9 +80,8 @@ def open_notebook(page: Page, address: str, name: str) -> None:
 
 def wait_until_idle(page: Page) -> None:
     """Wait for the open notebook's kernel to have nothing to do."""
-    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
     page.wait_for_function(
-        f"{kernel}?.status == 'idle' && {kernel}.connectionStatus == 'connected'"
+        f"{_KERNEL}?.status == 'idle' && {_KERNEL}.connectionStatus == 'connected'"
     )
 
 
@@ -95,8 +95,7 @@ def run_all(page: Page) -> None:
     command(page, "notebook:run-all-cells")
     # The command ends at the first error, and the kernel is idle for a moment between cells.
     # One more request is answered only after all of theirs.
-    kernel = "window.jupyterapp.shell.currentWidget.sessionContext.session.kernel"
-    page.evaluate(f"{kernel}.requestExecute({{code: '', silent: true}}).done.then(() => null)")
+    page.evaluate(f"{_KERNEL}.requestExecute({{code: '', silent: true}}).done.then(() => null)")
     wait_until_idle(page)
 
 
